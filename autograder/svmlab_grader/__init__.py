@@ -1,0 +1,1 @@
+"""Builds a course of checked notebooks, and grades a class. It knows nothing of the subject taught."""

@@ -1,0 +1,65 @@
+"""course.toml: what it may say, and one clear line when it says something else."""
+
+import tomllib
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+
+from svmlab_grader.errors import UserError, did_you_mean
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+class Limits(_Table):
+    """What a submission's code may use."""
+
+    seconds: PositiveFloat = 10  # for one cell, or for one exercise's cases
+    notebook_seconds: PositiveFloat = 300
+    memory_mb: PositiveInt = 1024
+    output_mb: PositiveInt = 8
+    file_mb: PositiveInt = 16
+    processes: PositiveInt = 1
+
+
+class LateStep(_Table):
+    after_hours: Annotated[float, Field(ge=0)]
+    penalty: Share
+
+
+class Late(_Table):
+    steps: tuple[LateStep, ...] = ()
+    taken_by_lms: bool = False
+
+
+class Settings(_Table):
+    version: Literal[1] = 1
+    seed: Annotated[str, Field(min_length=1)]
+    timezone: ZoneInfo | None = None
+    roster: str | None = None
+    limits: Limits = Limits()
+    late: Late = Late()
+    due: dict[str, datetime] = {}  # by lesson
+    extensions: dict[str, dict[str, datetime]] = {}  # by student, then lesson
+    partial_credit: dict[str, dict[str, Share]] = {}  # by exercise, then mistake
+
+
+def read_settings(path: Path) -> Settings:
+    try:
+        return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise UserError(f"{path} is not TOML saved as UTF-8: {error}") from None
+    except ValidationError as error:
+        # A misspelt key also leaves the right one missing, and the misspelling is the cause.
+        first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        key = ".".join(map(str, first["loc"]))
+        if first["type"] == "extra_forbidden":
+            known = [name for table in (Settings, Limits, Late, LateStep) for name in table.model_fields]
+            raise UserError(f"{path}: unknown setting {key}.{did_you_mean(str(first['loc'][-1]), known)}") from None
+        raise UserError(f"{path}: {key}: {first['msg']}.") from None

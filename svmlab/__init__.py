@@ -1,0 +1,1 @@
+"""The student kit of the svmlab course."""

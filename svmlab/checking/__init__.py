@@ -1,0 +1,1 @@
+"""Running an answer on a suite, and judging what comes back."""
