@@ -1,0 +1,81 @@
+"""Turning an answer's exception into the student's own line and its likely cause."""
+
+import re
+
+from svmlab.checking.wrong import UNEXPLAINED, Wrong
+
+ENDLESS = "endless_loop"
+
+# The first pattern that fits "Type: text" wins.
+_CAUSES = [
+    (
+        r"TooSlow|KeyboardInterrupt",
+        ENDLESS,
+        "Can the loop's stopping condition ever come true? Print what it depends on, for a few rounds.",
+    ),
+    (
+        r"must be a (dense )?'d'|must be a dense or sparse 'd'",
+        "cvxopt_type_or_size",
+        "cvxopt says this for two reasons: the matrix holds integers (write 0.0, not 0), or its size is wrong. "
+        "q and h are columns, A is a row, and G has a row for each entry of h and a column for each variable.",
+    ),
+    (
+        r"buffer format not supported",
+        "cvxopt_number_format",
+        "cvxopt takes 64-bit floats only. Convert the array with .astype(float) before wrapping it.",
+    ),
+    (
+        r"kktsolver",
+        "cvxopt_not_wrapped",
+        "A NumPy array reached the solver as it is. Each argument has to be wrapped in cvxopt's matrix().",
+    ),
+    (
+        r"Rank\(A\) < p",
+        "cvxopt_rank",
+        "The fault is rarely in A. Either P is not positive semidefinite (a wrong sign, or a matrix product where "
+        "an entrywise one belongs), or some variable is held by neither P nor a constraint.",
+    ),
+    (
+        r"ValueError: domain error",
+        "cvxopt_domain_error",
+        "This is how cvxopt fails when no point meets all the constraints, or when a matrix holds inf or NaN. "
+        "Compare the signs in G and h with Gz ≤ h.",
+    ),
+    (
+        r"NameError|UnboundLocalError",
+        "undefined_name",
+        "Check its spelling. A function should work from its own arguments, and a helper's cell has to be run first.",
+    ),
+    (
+        r"arrays can be converted to Python scalars|array element with a sequence",
+        "array_for_number",
+        "An array stands where one number should. Print its shape; if it holds one entry, .item() takes it out.",
+    ),
+    (
+        r"truth value of an array",
+        "array_for_truth",
+        "`if`, `and`, `or`, `max` and `min` compare single numbers. NumPy has its own functions for whole arrays.",
+    ),
+    (
+        r"broadcast|mismatch in its core dimension|not aligned|must match exactly|same number of dimensions"
+        r"|boolean index did not match|cannot reshape|incompatible dimensions",
+        "shape_mismatch",
+        "Print the shape of each array on that line. The number of rows and the number of columns differ here.",
+    ),
+    (r"IndexError|AxisError", "bad_index", "Print the array's shape. Nothing should assume how large the inputs are."),
+    (r"values to unpack", "bad_unpacking", "The right-hand side holds another number of things than the line assumes."),
+    (
+        r"positional argument",
+        "wrong_arguments",
+        "Compare the call with the `def` line, and keep the one you were given.",
+    ),
+    (r"ZeroDivisionError", "division_by_zero", "Which of these inputs makes the divisor 0, and what is right then?"),
+]
+
+
+def explain(error: dict[str, str]) -> Wrong:
+    said = f"{error['type']}: {error['text']}".removesuffix(": ")
+    kind, hint = next(((kind, hint) for pattern, kind, hint in _CAUSES if re.search(pattern, said)), (UNEXPLAINED, ""))
+    event = "It was stopped before it finished" if kind == ENDLESS else f"It raised {said}"
+    place = f"\nin {error['where']}:  {error['line']}" if error["where"] else ""
+    return Wrong(kind, event + place, hint)

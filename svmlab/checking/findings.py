@@ -1,0 +1,89 @@
+"""Judging one case, and boiling the finding down to a trace by which a mistake is known again."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from svmlab.checking.errors import explain
+from svmlab.checking.shapes import no_return, numbers, require_finite, shaped_like, split
+from svmlab.checking.suite import FrozenExercise
+from svmlab.checking.values import decode
+from svmlab.checking.wrong import Wrong
+
+
+@dataclass(frozen=True)
+class Finding:
+    wrong: Wrong | None
+    want: list[Any]  # the reference's parts
+    got: list[Any] = field(default_factory=list)  # the answer's, if they reached the rule
+    error: str = ""  # the exception, if there was one
+
+
+def examine_case(exercise: FrozenExercise, index: int, value: Any, error: dict[str, str] | None) -> Finding:
+    names, rule = exercise.returns, decode(exercise.rule)
+    want = [numbers(part, name) for part, name in zip(split(exercise.wants[index], names), names, strict=True)]
+    if error:
+        return Finding(explain(error), want, error=f"{error['type']}: {error['text']}")
+    got: list[Any] = []
+    try:
+        if value is None and all(each is not None for each in exercise.wants):
+            raise no_return()
+        got = _conform(value, want, names, any_shape=hasattr(rule.func, "any_shape"))
+        options = {"names": names} if "names" in (rule.func.__kwdefaults__ or {}) else {}
+        with np.errstate(all="ignore"):
+            rule(_whole(got), _whole(want), *exercise.inputs[index], **options)
+    except Wrong as wrong:
+        return Finding(wrong, want, got)
+    return Finding(None, want, got)
+
+
+def _conform(value: Any, want: list[Any], names: list[str], any_shape: bool) -> list[Any]:
+    parts = [numbers(part, name) for part, name in zip(split(value, names), names, strict=True)]
+    if not any_shape:
+        if len(parts) == 2 and np.size(want[0]) != np.size(want[1]) and _sizes(parts[::-1]) == _sizes(want):
+            fact = f"It returned ({names[1]}, {names[0]}), but the order should be ({names[0]}, {names[1]})."
+            raise Wrong("parts_swapped", fact, seen=())
+        parts = [shaped_like(*each) for each in zip(parts, want, names, strict=True)]
+    for part, name in zip(parts, names, strict=True):
+        if part is not None:
+            require_finite(part, name)
+    return parts
+
+
+def _sizes(parts: list[Any]) -> list[int]:
+    return [np.size(part) for part in parts]
+
+
+def _whole(parts: list[Any]) -> Any:
+    return parts[0] if len(parts) == 1 else tuple(parts)
+
+
+def trace(finding: Finding) -> Any:
+    """None for a pass, the exception for an error, or else the broken property and a sketch of the numbers."""
+    if finding.wrong is None or finding.error:
+        return finding.error or None
+    seen = _flat(finding.got if finding.wrong.seen is None else [finding.wrong.seen])
+    return [finding.wrong.kind, seen.size, *(float(f"{number:.8g}") for number in _sketch(seen))]
+
+
+def distance(finding: Finding, own: Any, known: Any) -> float:
+    """From a finding, whose trace is `own`, to a known trace. Up to 1, they are the same but for noise."""
+    if not (finding.wrong and isinstance(own, list) and isinstance(known, list)):
+        return 0 if own == known else np.inf
+    if own[:2] != known[:2]:
+        return np.inf
+    wanted = _flat(finding.want if finding.wrong.wanted is None else [finding.wrong.wanted])
+    scale = max(known[2], float(np.linalg.norm(wanted)), 1e-12)
+    return float(np.abs(np.subtract(own[2:], known[2:])).max()) / (finding.wrong.noise * scale)
+
+
+def _flat(parts: list[Any]) -> np.ndarray:
+    flat = np.concatenate([np.empty(0), *(np.ravel(part) for part in parts if part is not None)])
+    return np.clip(np.nan_to_num(flat), -1e100, 1e100)
+
+
+def _sketch(flat: np.ndarray) -> list[float]:
+    """The length and two fixed projections: enough to tell results apart, at three numbers a case."""
+    place = np.arange(1, flat.size + 1)
+    return [float(np.linalg.norm(flat)), float(flat @ np.cos(place**2)) / 2, float(flat @ np.sin(place**2)) / 2]

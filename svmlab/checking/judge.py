@@ -1,0 +1,133 @@
+"""The one judge, for `check` in a notebook and for the batch grader alike."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from textwrap import indent
+from typing import Any, Literal
+
+import numpy as np
+
+from svmlab.checking.diagnosis import diagnose, is_constant
+from svmlab.checking.findings import Finding, examine_case
+from svmlab.checking.suite import FrozenExercise
+from svmlab.checking.values import decode, show
+
+# Inputs with at most this many numbers are printed, so that the failure can be followed by hand.
+SHOWN_NUMBERS = 16
+
+
+class Unreadable(Exception):
+    """What came back from the student's process is not what `attempt` writes."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    state: Literal["passed", "failed", "not_attempted"]
+    message: str
+    mistake: str | None = None
+    constant: bool = False  # such an answer earns no partial credit, whichever mistake it resembles
+    libraries: tuple[str, ...] = ()  # those used, of the ones that the exercise rules out
+    name_error: bool = False
+    printed: str = ""
+    picture: Callable[[], None] | None = field(default=None, compare=False)
+
+    @property
+    def passed(self) -> bool:
+        return self.state == "passed"
+
+
+def judge(exercise: FrozenExercise, attempted: Any) -> Verdict:
+    findings, printed, ignored, libraries = examine(exercise, attempted)
+    name, failures = exercise.name, {index: each.wrong for index, each in enumerate(findings) if each.wrong}
+    if not failures:
+        notice = f"\n  But it calls {' and '.join(libraries)}, which this exercise asks you to do without."
+        message = f"✓ {name}: all {len(findings)} cases pass." + (notice if libraries else "")
+        return Verdict("passed", message, libraries=libraries)
+    if all(finding.error.startswith("NotImplementedError") for finding in findings):
+        return Verdict(
+            "not_attempted",
+            f"○ {name} is not attempted yet.\n"
+            "  Write your code in place of `raise NotImplementedError()`, run that cell, then run this one.\n"
+            f'  For a nudge: hint("{name}")',
+        )
+    index = min(failures, key=lambda index: failures[index].picture is None)
+    diagnosis = diagnose(exercise, findings, ignored, failures[index])
+    lines = [
+        _small_inputs(exercise, index),
+        failures[index].fact,
+        f"Hint: {diagnosis.hint}" if diagnosis.hint else "",
+        f'To try it yourself: {", ".join(exercise.arguments)} = case("{name}", {index + 1})',
+    ]
+    return Verdict(
+        "failed",
+        f"✗ {name}, case {index + 1} of {len(findings)}: {exercise.cases[index].label}\n"
+        + indent("\n".join(filter(None, lines)), "  "),
+        diagnosis.name,
+        constant=diagnosis.name == "constant_answer" or is_constant(findings),
+        libraries=libraries,
+        name_error=any(finding.error.startswith("NameError") for finding in findings),
+        printed=printed[index],
+        picture=failures[index].picture,
+    )
+
+
+def examine(exercise: FrozenExercise, attempted: Any) -> tuple[list[Finding], list[str], list[str], tuple[str, ...]]:
+    """Each case's finding and prints, the arguments ignored and the libraries used. Trusts nothing in `attempted`."""
+    try:
+        outcomes = attempted["outcomes"]
+        values = [_plain(decode(outcome.get("value"), trusted=False)) for outcome in outcomes]
+        errors = [
+            {key: _text(outcome["error"][key]) for key in ("type", "text", "where", "line")}
+            if "error" in outcome
+            else None
+            for outcome in outcomes
+        ]
+        printed = [_text(outcome.get("printed", "")) for outcome in outcomes]
+        ignored = [name for name in exercise.needs if exercise.arguments.index(name) in attempted["ignored"]]
+        libraries = tuple(name for name in exercise.without if name in attempted["libraries"])
+    except (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError) as error:
+        raise Unreadable from error
+    if len(outcomes) != len(exercise.cases):
+        raise Unreadable
+    findings = [examine_case(exercise, index, *each) for index, each in enumerate(zip(values, errors, strict=True))]
+    return findings, printed, ignored, libraries
+
+
+def _plain(value: Any, depth: int = 0) -> Any:
+    """Refuses now what NumPy would choke on later: endless nesting, and integers too large for a float."""
+    if depth > 8 or (isinstance(value, np.ndarray) and not 0 < value.ndim <= 8):
+        raise ValueError
+    if isinstance(value, list):
+        return [_plain(item, depth + 1) for item in value]
+    return float(value) if isinstance(value, int) else value
+
+
+def _text(value: Any) -> str:
+    return str(value)[:1000].encode(errors="replace").decode()
+
+
+def _small_inputs(exercise: FrozenExercise, index: int) -> str:
+    inputs = exercise.inputs[index]
+    if any(callable(value) for value in inputs) or sum(map(np.size, inputs)) > SHOWN_NUMBERS:
+        return ""
+    return (
+        "With "
+        + ", ".join(f"{name} = {show(value)}" for name, value in zip(exercise.arguments, inputs, strict=True))
+        + ":"
+    )
+
+
+def hidden_failure(name: str) -> Verdict:
+    """The same words whatever went wrong, so that they give no hidden number away."""
+    return Verdict(
+        "failed",
+        f"✗ {name} passes the public cases, but not the same kinds of case with other numbers.\n"
+        "  Hint: It has to work for any inputs that the exercise describes.",
+        "only_public_cases",
+        constant=True,
+    )
+
+
+def stopped(name: str, cause: str, mistake: str | None = None) -> Verdict:
+    """For an answer that never came back."""
+    return Verdict("failed", f"✗ {name}: {cause}", mistake, constant=True)

@@ -1,0 +1,28 @@
+"""What a rule raises to say that a result is wrong."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+UNEXPLAINED = "wrong_value"
+
+Rule = TypeVar("Rule", bound=Callable[..., None])
+
+
+@dataclass
+class Wrong(Exception):
+    kind: str  # the property that is broken, which names the mistake if nothing more exact fits
+    fact: str  # one sentence, with numbers
+    hint: str = ""  # shown only if every failing case breaks this same property
+    # What to recognise mistakes by, where the result itself is free in ways that don't matter: ΦΦᵀ in place of Φ.
+    # An empty `seen` says that the numbers are noise, and that the kind alone counts.
+    seen: Any = None
+    wanted: Any = None
+    noise: float = 1e-2  # how far apart two honest codings of one mistake may land, relatively
+    picture: Callable[[], None] | None = None
+
+
+def any_shape(rule: Rule) -> Rule:
+    """Marks a rule that judges shapes itself. Each part comes as a float array of the student's shape, or as None."""
+    rule.any_shape = True  # type: ignore[attr-defined]
+    return rule
