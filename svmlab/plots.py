@@ -35,7 +35,7 @@ def panels(*titles: str, size: float | tuple[float, float] | None = None, column
     columns = columns or -(-count // rows)
     if size is None:
         size = {1: 4.8, 2: 4.2, 3: 3.5}.get(columns, 3.0)
-    width, height = (size, size) if isinstance(size, int | float) else size
+    width, height = (size, size + 0.5) if isinstance(size, int | float) else size
     figure = plt.figure(figsize=(width * columns, height * rows), layout="constrained")
     axes = [figure.add_subplot(rows, columns, k + 1) for k in range(count)]
     for ax, title in zip(axes, titles or [""], strict=True):
@@ -47,6 +47,16 @@ def panels(*titles: str, size: float | tuple[float, float] | None = None, column
     return axes if count > 1 else axes[0]
 
 
+def _panel_inches(ax: Axes) -> float:
+    """The width that the Axes and its labels may take up."""
+    grid = ax.get_gridspec()
+    return ax.figure.bbox.width / ax.figure.dpi / (grid.ncols if grid else 1)
+
+
+def _marker_area(ax: Axes) -> float:
+    return float(np.clip(9 * _panel_inches(ax), 24, 42))
+
+
 def legend(ax: Axes) -> None:
     """List everything that has a label below the Axes, where it covers no data. The functions here call it for you."""
     handles, labels = ax.get_legend_handles_labels()
@@ -54,15 +64,19 @@ def legend(ax: Axes) -> None:
     if not entries:
         return
     below_label = ax.transAxes + ScaledTranslation(0, -0.45, ax.figure.dpi_scale_trans)
-    inches = ax.get_position(original=True).width * ax.figure.bbox.width / ax.figure.dpi
-    entry_inches = 0.45 + 0.06 * max(map(len, entries))
+    inches = np.array([0.4 + 0.06 * len(label) for label in entries])
+    fitting = [
+        count
+        for count in range(1, len(entries) + 1)
+        if sum(column.max() for column in np.array_split(inches, count)) < _panel_inches(ax)
+    ]
     ax.legend(
         entries.values(),
         entries.keys(),
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
         bbox_transform=below_label,
-        ncols=max(1, int(inches / entry_inches)),
+        ncols=max(fitting, default=1),
         frameon=False,
         fontsize=9,
         handlelength=1.5,
@@ -116,10 +130,10 @@ def points(
     legend). Data with one feature goes on a number line.
     """
     P, positive = _planar(X), np.ravel(y) > 0
-    area = np.full(len(P), 40.0 if len(P) <= 150 else 24.0)
+    area = np.full(len(P), _marker_area(ax) * (1 if len(P) <= 150 else 0.6))
     if alpha is not None:
         weight = np.clip(np.ravel(alpha), 0, None)
-        area = 16 + 170 * weight / (weight.max(initial=0) or 1)
+        area *= 0.5 + 4 * weight / (weight.max(initial=0) or 1)
     for k, (members, colour, marker) in enumerate([(~positive, NEGATIVE, "o"), (positive, POSITIVE, "^")]):
         look: dict[str, Any] = {"color": colour, "marker": marker, "edgecolors": "white", "linewidths": 0.6}
         ax.scatter(P[members, 0], P[members, 1], s=area[members], zorder=3, gid="points", **look)
@@ -138,7 +152,7 @@ def points(
 
 
 def plane(ax: Axes, w: ArrayLike, b: float, band: bool = False, color: str = INK, label: str | None = None) -> None:
-    """Draw the line w·x + b = 0, keeping the limits. `band` adds the levels ±1 and shades between. w = 0 draws nothing."""
+    """Draw the line w·x + b = 0, keeping the limits. `band` adds the shaded levels ±1. w = 0 draws nothing."""
     normal = _planar(np.reshape(w, (1, -1)))[0]
     length = np.linalg.norm(normal)
     if not 0 < length < np.inf:
@@ -162,7 +176,7 @@ def plane(ax: Axes, w: ArrayLike, b: float, band: bool = False, color: str = INK
 
 
 def boundary(ax: Axes, score: Callable[[np.ndarray], ArrayLike], band: bool = True) -> None:
-    """Shade each class's region and draw the curve score = 0; `band` adds the levels ±1. `score` maps (m, 2) to (m,)."""
+    """Shade each class's region and draw score = 0; `band` adds the levels ±1. `score` maps (m, 2) to (m,)."""
     xlim, ylim = ax.get_xlim(), ax.get_ylim()
     u, v = np.meshgrid(np.linspace(*xlim, 140), np.linspace(*ylim, 140))
     f = np.asarray(score(np.column_stack([u.ravel(), v.ravel()])), dtype=float).reshape(u.shape)
@@ -184,7 +198,8 @@ def ring(ax: Axes, X: ArrayLike, label: str | None = None, color: str = INK) -> 
     """Circle the rows of `X`, such as the support vectors or the points that a plane gets wrong."""
     one_point = np.shape(X) == (2,) and not _is_number_line(ax)
     P = _planar(np.atleast_2d(X) if one_point else X)
-    ax.scatter(P[:, 0], P[:, 1], s=170, facecolors="none", edgecolors=color, linewidths=1.2, label=label, zorder=4)
+    area = 3.6 * _marker_area(ax)
+    ax.scatter(P[:, 0], P[:, 1], s=area, facecolors="none", edgecolors=color, linewidths=1, label=label, zorder=4)
     if label:
         legend(ax)
 
@@ -212,7 +227,7 @@ def arrow(ax: Axes, start: ArrayLike, end: ArrayLike, label: str | None = None, 
 
 
 def heatmap(ax: Axes, K: ArrayLike) -> None:
-    """Draw a matrix with a colour bar: blue below 0, white at 0, orange above. Up to 6 by 6, entries are written in."""
+    """Draw a matrix with a colour bar: blue below 0, white at 0, orange above. Entries are written in if they fit."""
     K = np.asarray(K, dtype=float)
     finite = K[np.isfinite(K)]
     top = np.abs(finite).max(initial=0) or 1.0
@@ -226,7 +241,8 @@ def heatmap(ax: Axes, K: ArrayLike) -> None:
     ax.set(xlabel="column $j$", ylabel="row $i$")
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
-    if max(K.shape) <= 6:
+    if 0.38 * max(K.shape) < _panel_inches(ax) - 1.2:
         for (i, j), entry in np.ndenumerate(K):
             colour = "white" if entry < -0.6 * top else INK
-            ax.text(j, i, f"{entry:.3g}".replace("-", "−"), ha="center", va="center", fontsize=9, color=colour)
+            text = f"{round(entry, 2) + 0 if top >= 0.1 else entry:.3g}"
+            ax.text(j, i, text.replace("-", "−"), ha="center", va="center", fontsize=9, color=colour)

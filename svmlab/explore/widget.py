@@ -1,0 +1,139 @@
+"""Joins a function that draws a scene to ipywidgets controls and to the mouse."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import ipywidgets as widgets
+import numpy as np
+import traitlets
+
+from svmlab.explore.scene import MAIN_BOX, Scene
+
+_HERE = Path(__file__).parent
+
+
+class Canvas(anywidget.AnyWidget):
+    _esm = (_HERE / "canvas.js").read_text(encoding="utf-8")
+    _css = (_HERE / "canvas.css").read_text(encoding="utf-8")
+    svg = traitlets.Unicode().tag(sync=True)
+
+
+class Explorer(widgets.VBox):
+    """Controls above a picture, which is drawn again whenever one of them or the mouse changes something.
+
+    `drag(grip, point)` and `click(grip, point)` get data coordinates; a click on empty space has the grip None.
+    """
+
+    def __init__(
+        self,
+        draw: Callable[[], Scene],
+        controls: Sequence[widgets.DOMWidget],
+        drag: Callable[[int, np.ndarray], None] | None = None,
+        click: Callable[[int | None, np.ndarray], None] | None = None,
+    ) -> None:
+        self._draw, self._drag, self._click = draw, drag, click
+        self._in_gesture = False
+        self.controls = {control.description: control for control in controls}
+        self.scene = draw()
+        self.canvas = Canvas(svg=self.scene.svg())
+        self.canvas.on_msg(self._on_report)
+        for control in controls:
+            if isinstance(control, widgets.Button):
+                control.on_click(self._redraw)
+            elif not isinstance(control, widgets.Play):  # it moves a slider, and the slider redraws
+                control.observe(self._redraw, "value")
+        super().__init__([widgets.HBox(list(controls)).add_class("svmlab-controls"), self.canvas])
+
+    def _redraw(self, _cause: object = None) -> None:
+        if not self._in_gesture:
+            self.scene = self._draw()
+            self.canvas.svg = self.scene.svg()
+
+    def gesture(self, kind: str, grip: int | None, pixel: Sequence[float]) -> None:
+        """Act on a "drag" or a "click" at a pixel of the picture."""
+        left, top, width, height = MAIN_BOX
+        inside = left <= pixel[0] <= left + width and top <= pixel[1] <= top + height
+        self._in_gesture = True  # a drag may move several sliders, and should draw once
+        try:
+            if kind == "drag" and self._drag and grip is not None:
+                self._drag(grip, self.scene.main.data(pixel))
+            elif kind == "click" and self._click and inside:
+                self._click(grip, self.scene.main.data(pixel))
+        finally:
+            self._in_gesture = False
+        self._redraw()
+
+    def _on_report(self, _canvas: Canvas, report: dict[str, Any], _buffers: object) -> None:
+        try:
+            self.gesture(**report)
+        finally:
+            self.canvas.send({})  # the browser holds its next report until it hears this
+
+    def _repr_mimebundle_(self, **kwargs: object) -> dict[str, Any]:
+        still = {"image/svg+xml": self.canvas.svg, "text/plain": f"{self.scene.title}: run this cell to explore."}
+        return super()._repr_mimebundle_(**kwargs) | still
+
+
+def button(name: str, action: Callable[[], object]) -> widgets.Button:
+    control = widgets.Button(description=name)
+    control.on_click(lambda _: action())
+    return control
+
+
+def slider(name: str, value: float, low: float, high: float, step: float, form: str = ".2f") -> widgets.FloatSlider:
+    return widgets.FloatSlider(value, min=low, max=high, step=step, description=name, readout_format=form)
+
+
+def log_slider(name: str, value: float, low: float, high: float) -> widgets.FloatLogSlider:
+    bounds = {"min": np.log10(low), "max": np.log10(high)}
+    return widgets.FloatLogSlider(value, **bounds, step=0.05, description=name, readout_format=",.3r")
+
+
+def stepper(name: str, value: int, last: int) -> tuple[widgets.IntSlider, list[widgets.DOMWidget]]:
+    """A slider over the steps 0 to `last`, and the row of controls that moves it."""
+    step = widgets.IntSlider(value, max=last, description=name)
+    play = widgets.Play(value, max=last, interval=600, show_repeat=False, layout={"width": "80px"})
+    widgets.link((step, "max"), (play, "max"))
+    widgets.jslink((step, "value"), (play, "value"))
+    back = button("Back", lambda: step.set_trait("value", step.value - 1))
+    forward = button("Next", lambda: step.set_trait("value", step.value + 1))
+    return step, [step, back, forward, play]
+
+
+def show_only_for(choice: widgets.Dropdown, controls: dict[str, widgets.DOMWidget]) -> None:
+    """Show each control only while the option that it belongs to is chosen."""
+    for option, control in controls.items():
+        widgets.dlink(
+            (choice, "value"), (control.layout, "display"), lambda now, o=option: None if now == o else "none"
+        )
+
+
+class Sketch:
+    """A data set that the mouse edits: drag a point, click one to remove it, or click empty space to add one."""
+
+    INSTRUCTIONS = "Drag a point to move it. Click a point to remove it, or empty space to add one."
+    LIMIT = 300  # beyond this, updates would stop feeling immediate
+
+    def __init__(self, load: Callable[[], tuple[np.ndarray, np.ndarray]]) -> None:
+        self._load = load
+        self.reset()
+        self._label = widgets.ToggleButtons(options={"● −1": -1.0, "▲ +1": 1.0}, description="Click adds")
+        self.controls = [self._label, button("Reset", self.reset), button("Clear", self.clear)]
+
+    def reset(self) -> None:
+        self.X, self.y = self._load()
+
+    def clear(self) -> None:
+        self.X, self.y = np.empty((0, 2)), np.empty(0)
+
+    def drag(self, grip: int, point: np.ndarray) -> None:
+        if grip < len(self.y):  # the browser may be a frame behind
+            self.X[grip] = point
+
+    def click(self, grip: int | None, point: np.ndarray) -> None:
+        if grip is None and len(self.y) < self.LIMIT:
+            self.X, self.y = np.vstack([self.X, point]), np.append(self.y, self._label.value)
+        elif grip is not None and grip < len(self.y):
+            self.X, self.y = np.delete(self.X, grip, axis=0), np.delete(self.y, grip)
