@@ -107,14 +107,11 @@ def _text(value: Any) -> str:
 
 
 def _small_inputs(exercise: FrozenExercise, index: int) -> str:
-    inputs = exercise.inputs[index]
-    if any(callable(value) for value in inputs) or sum(map(np.size, inputs)) > SHOWN_NUMBERS:
-        return ""
-    return (
-        "With "
-        + ", ".join(f"{name} = {show(value)}" for name, value in zip(exercise.arguments, inputs, strict=True))
-        + ":"
-    )
+    """All the inputs where they are few, and otherwise those that are single numbers."""
+    inputs = dict(zip(exercise.arguments, exercise.inputs[index], strict=True))
+    sizes = {name: np.size(value) for name, value in inputs.items() if not callable(value)}
+    shown = [name for name, size in sizes.items() if size == 1 or sum(sizes.values()) <= SHOWN_NUMBERS]
+    return "With " + ", ".join(f"{name} = {show(inputs[name])}" for name in shown) + ":" if shown else ""
 
 
 def hidden_failure(name: str) -> Verdict:

@@ -25,9 +25,9 @@ def numbers(value: Any, name: str) -> np.ndarray | None:
     if value is None:
         return None
     if isinstance(value, list):
-        items = [numbers(item, name) for item in value]
+        items: list[Any] = [numbers(item, name) for item in value]
         if all(item is not None and item.size == 1 for item in items) and len({np.ndim(item) for item in items}) > 1:
-            items = [np.squeeze(item) for item in items]  # type: ignore[arg-type]
+            items = [np.squeeze(item) for item in items]
         if any(item is None for item in items) or len({np.shape(item) for item in items}) > 1:
             fact = f"{name} should be one array or number, but it holds {len(items)} things of different shapes."
             raise Wrong("wrong_parts", fact, seen=())

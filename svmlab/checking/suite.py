@@ -81,4 +81,5 @@ class Suite:
 
 def _exercise(data: dict[str, Any]) -> FrozenExercise:
     kinds = {"cases": FrozenCase, "mistakes": FrozenMistake, "alterations": FrozenMistake}
-    return FrozenExercise(**data | {key: [kind(**each) for each in data[key]] for key, kind in kinds.items()})
+    data |= {key: [kind(**each) for each in data[key]] for key, kind in kinds.items()}
+    return FrozenExercise(**data)

@@ -35,11 +35,11 @@ class _Tail(io.TextIOBase):
 
 @contextmanager
 def silenced() -> Iterator[Callable[[], str]]:
-    """Lets no print, warning or figure out, since nbgrader gives 0 for anything on stderr. Yields a reader of prints."""
+    """Lets no print, warning or figure out: nbgrader gives 0 for anything on stderr. Yields a reader of prints."""
     tail = _Tail()
     with ExitStack() as stack:
-        stack.enter_context(redirect_stdout(tail))  # type: ignore[type-var]
-        stack.enter_context(redirect_stderr(tail))  # type: ignore[type-var]
+        stack.enter_context(redirect_stdout(tail))
+        stack.enter_context(redirect_stderr(tail))
         stack.enter_context(warnings.catch_warnings(action="ignore"))
         stack.enter_context(np.errstate(all="ignore"))
         stack.callback(logging.disable, logging.root.manager.disable)

@@ -11,8 +11,9 @@ from svmlab.checking.wrong import UNEXPLAINED, Wrong, any_shape
 
 def close(got: Any, want: Any, *_: Any, rtol: float = 1e-7, atol: float = 1e-9, names: Sequence[str] = ()) -> None:
     """For a result with one right value. `rtol` is relative to each part's largest entry."""
-    parts = zip(got, want, names, strict=True) if isinstance(got, tuple) else [(got, want, *names)]
-    for mine, right, name in parts:
+    if not isinstance(got, tuple):
+        got, want = (got,), (want,)
+    for mine, right, name in zip(got, want, names, strict=True):
         off = np.abs(mine - right) > atol + rtol * np.abs(right).max(initial=0)
         if off.any():
             raise Wrong(UNEXPLAINED, difference(name, mine, right, off), noise=max(1e-6, rtol))

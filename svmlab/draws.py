@@ -1,0 +1,70 @@
+"""Random problems for exercises.py to build cases from. Numbers are rounded, so that a student can read them."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+from numpy.random import Generator
+
+T = TypeVar("T")
+MOST_TRIES = 2000
+
+
+def numbers(rng: Generator, *shape: int) -> np.ndarray:
+    """Entries of either sign, between 0.2 and 2 in size: none is 0, so no term can go missing unnoticed."""
+    return (rng.uniform(0.2, 2, shape) * rng.choice([-1, 1], shape)).round(2)
+
+
+def number(rng: Generator) -> float:
+    return float(numbers(rng, 1)[0])
+
+
+def positive(rng: Generator, low: float, high: float) -> float:
+    return round(float(rng.uniform(low, high)), 2)
+
+
+def labels(rng: Generator, n: int) -> np.ndarray:
+    """Both classes, in no order, and of different sizes where n allows."""
+    minority = max(1, (n - 1) // 2)
+    return rng.permutation(np.where(np.arange(n) < minority, 1.0, -1.0)) * rng.choice([-1, 1])
+
+
+def separable(rng: Generator, n: int, d: int, gap: float = 0.3) -> tuple[np.ndarray, np.ndarray]:
+    """Each point lies at least about `gap` on its own side of a plane that passes well away from the origin."""
+    y, normal, X = labels(rng, n), _direction(rng, d), rng.normal(size=(n, d))
+    heights = y * (gap + rng.uniform(0, 1.5, n)) + rng.choice([-1, 1]) * rng.uniform(0.8, 1.6)
+    return (X + np.outer(heights - X @ normal, normal)).round(2), y
+
+
+def overlapping(rng: Generator, n: int, d: int) -> tuple[np.ndarray, np.ndarray]:
+    """No plane separates these: one point lies midway between two of the other class. Needs n ≥ 4."""
+    y, normal = labels(rng, n), _direction(rng, d)
+    X = (0.8 * rng.normal(size=(n, d)) + np.outer(0.8 * y + rng.choice([-1, 1]) * rng.uniform(0.8, 1.6), normal)).round(
+        2
+    )
+    majority = y == np.sign(y.sum())
+    X[rng.choice(np.flatnonzero(~majority))] = X[rng.choice(np.flatnonzero(majority), 2, replace=False)].mean(axis=0)
+    return X, y
+
+
+def _direction(rng: Generator, d: int) -> np.ndarray:
+    vector = numbers(rng, d)
+    return vector / np.linalg.norm(vector)
+
+
+def until(draw: Callable[[], T], suits: Callable[[T], object]) -> T:
+    """The first draw that suits."""
+    for _ in range(MOST_TRIES):
+        if suits(drawn := draw()):
+            return drawn
+    raise RuntimeError(f"No draw suited in {MOST_TRIES} tries")
+
+
+def solved(K: np.ndarray, y: np.ndarray, box: float | None = None) -> tuple[np.ndarray, float]:
+    """libsvm's (α, b) for the Gram matrix K, good to about 1e-6, with exact zeros and bounds. No box: hard margin."""
+    from sklearn.svm import SVC
+
+    model = SVC(C=box or 1e6, kernel="precomputed", tol=1e-9, max_iter=1_000_000).fit(K, y)
+    alpha = np.zeros(len(y))
+    alpha[model.support_] = np.abs(model.dual_coef_[0])
+    return alpha, float(model.intercept_[0])

@@ -1,0 +1,31 @@
+"""The rule for a hard-margin plane, which is unique."""
+
+import numpy as np
+
+from svmlab.checking.values import show
+from svmlab.checking.wrong import Wrong
+from svmlab.rules import pictures
+
+TOLERANCE = 1e-2  # five times the worst seen from an honest solver, libsvm at its defaults
+
+Plane = tuple[np.ndarray, np.ndarray]
+
+
+def same_plane(got: Plane, want: Plane, *inputs: np.ndarray) -> None:
+    """For an exercise whose last two inputs are X and y."""
+    (w, b), (best_w, best_b), (X, y) = got, want, inputs[-2:]
+    w_is_right = np.linalg.norm(w - best_w) <= TOLERANCE * np.linalg.norm(best_w)
+    if w_is_right and abs(b - best_b) <= TOLERANCE * max(1, abs(best_b)):
+        return
+    fact = (
+        f"b is {show(b)}, but should be {show(best_b)}."
+        if w_is_right
+        else f"w is {show(w)}, but should be {show(best_w)}."
+    )
+    levels = y * (X @ w + b)
+    inside = levels < 1 - TOLERANCE
+    if inside.any():
+        fact += f" Row {levels.argmin()} has y·f(x) = {show(levels.min())}, and every point needs at least 1."
+    kind = "constraint_broken" if inside.any() else "band_too_narrow"
+    hint = "" if inside.any() else "Every constraint holds, but a smaller ‖w‖ would meet them too."
+    raise Wrong(kind, fact, hint, picture=pictures.planes(X, y, got, want, inside))
