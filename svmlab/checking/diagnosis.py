@@ -78,6 +78,8 @@ def _known(mistakes: list[FrozenMistake], findings: list[Finding]) -> Diagnosis 
 _SPECIAL_CASES: list[tuple[str, str, Callable[[Any], bool]]] = [
     ("only_two_dimensions", "{} has two columns", lambda value: np.ndim(value) == 2 and value.shape[1] == 2),
     ("only_two_dimensions", "{} has two entries", lambda value: np.shape(value) == (2,)),
+    ("only_two_dimensions", "{} has at most two columns", lambda value: np.ndim(value) == 2 and value.shape[1] <= 2),
+    ("only_two_dimensions", "{} has at most two entries", lambda value: np.shape(value) in ((1,), (2,))),
     ("only_square", "{} is square", lambda value: np.ndim(value) == 2 and value.shape[0] == value.shape[1]),
     ("only_non_negative", "{} is not negative", lambda value: isinstance(value, float) and value >= 0),
     ("only_one_value", "{} is 2", lambda value: isinstance(value, int | float) and value == 2),

@@ -60,7 +60,7 @@ _CAUSES = [
         r"broadcast|mismatch in its core dimension|not aligned|must match exactly|same number of dimensions"
         r"|boolean index did not match|cannot reshape|incompatible dimensions",
         "shape_mismatch",
-        "Print the shape of each array on that line. The number of rows and the number of columns differ here.",
+        "Print the shape of each array on that line. Do the axes that are combined count the same things?",
     ),
     (r"IndexError|AxisError", "bad_index", "Print the array's shape. Nothing should assume how large the inputs are."),
     (r"values to unpack", "bad_unpacking", "The right-hand side holds another number of things than the line assumes."),
