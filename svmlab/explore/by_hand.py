@@ -6,7 +6,7 @@ from svmlab import data
 from svmlab.explore.fitting import centred, clearance, count, directions, widest_band
 from svmlab.explore.scene import Scene
 from svmlab.explore.svg import number
-from svmlab.explore.widget import Explorer, button, slider
+from svmlab.explore.widget import Explorer, button, move, slider
 from svmlab.palette import ACCENT
 
 _ARM = 1.0  # from the knob that shifts the line to the knob that turns it
@@ -29,16 +29,16 @@ class _Ruler:
 
     def drag(self, grip: int, point: np.ndarray) -> None:
         if grip == 0:
-            self.shift.value = float(point @ self.unit)
+            move(self.shift, point @ self.unit)
         else:
             # The line turns about the origin, and the knob may be on the far side of it.
             x1, x2 = point if self.shift.value + _ARM >= 0 else -point
-            self.angle.value = float(np.degrees(np.arctan2(x2, x1)))
+            move(self.angle, np.degrees(np.arctan2(x2, x1)))
 
     def draw_knobs(self, scene: Scene, *others: np.ndarray) -> None:
         tip = self.foot + _ARM * self.unit
         scene.main.arrow(self.foot, tip - 0.1 * self.unit)
-        scene.main.knobs(np.array([self.foot, tip, *others]), "drag these")
+        scene.main.knobs(np.array([self.foot, tip, *others]), "knob to drag")
 
 
 def line() -> Explorer:
@@ -92,25 +92,30 @@ def band() -> Explorer:
     angles = best_angle + np.linspace(-50, 50, 201)
     room = np.column_stack([angles, clearance(X, y, directions(angles)).clip(0)])
     ruler, width = _Ruler(round(best_angle) + 14, 0), slider("Width", 0.3, 0.02, 2, 0.01)
+    ideal = {ruler.angle: best_angle, ruler.shift: float(-fit.b / np.linalg.norm(best_w)), width: best}
 
     def drag(grip: int, point: np.ndarray) -> None:
         if grip == 2:
-            width.value = 2 * abs(float((point - ruler.foot) @ ruler.unit))
+            move(width, 2 * abs((point - ruler.foot) @ ruler.unit))
         else:
             ruler.drag(grip, point)
 
     def reveal() -> None:
-        ruler.angle.value, ruler.shift.value, width.value = best_angle, float(-fit.b / np.linalg.norm(best_w)), best
+        for control, value in ideal.items():
+            move(control, value)
 
     def draw() -> Scene:
         scene = Scene(
             "How wide a band fits between the classes?",
             "Drag the arrow's tail to shift the band, its tip to turn it, and the knob on the edge to widen it.",
         )
-        unit, half = ruler.unit, width.value / 2
-        offending = y * (X @ unit - ruler.shift.value) < half - 1e-3
+        # The best band falls between the sliders' steps, so their nearest setting stands for it.
+        at_best = all(abs(control.value - value) <= control.step / 2 for control, value in ideal.items())
+        angle, shift, across = (value if at_best else control.value for control, value in ideal.items())
+        unit, half = directions(angle), across / 2
+        offending = y * (X @ unit - shift) < half - 1e-3
         scene.main.axes("x₁", "x₂")
-        scene.main.plane(unit / half, -ruler.shift.value / half, band=True)
+        scene.main.plane(unit / half, -shift / half, band=True)
         scene.main.points(X, y)
         scene.main.rings(X[offending], label="in the way")
         ruler.draw_knobs(scene, ruler.foot + half * unit + 1.6 * directions(ruler.angle.value - 90))
@@ -120,7 +125,7 @@ def band() -> Explorer:
         side.fill([room], ACCENT, 0.14, label="bands that can fit")
         side.lines([room], ACCENT, 1.5)
         side.note([best_angle, best], f"best: {best:.2f}", shift=(0, -9))
-        side.dots([ruler.angle.value, width.value])
+        side.dots([angle, across])
 
         scene.numbers = {"your width": number(width.value), "best possible": number(best), "‖w‖": number(1 / half)}
         if offending.any():
@@ -128,13 +133,13 @@ def band() -> Explorer:
                 f"This band does not count: it has {count(offending.sum(), 'point')} inside it or on the wrong side. "
                 "Narrow it, shift it or turn it."
             )
-        elif width.value > 0.98 * best:
+        elif across > 0.98 * best:
             scene.caption = (
-                f"The band is empty, and {width.value / best:.0%} of the best width. Which points stop it growing?"
+                f"The band is empty, and {across / best:.0%} of the best width. Which points stop it growing?"
             )
         else:
             scene.caption = (
-                f"The band is empty, and {width.value / best:.0%} of the best width. "
+                f"The band is empty, and {across / best:.0%} of the best width. "
                 "Its edges are f = ±1, so ‖w‖ falls as you widen it."
             )
         return scene

@@ -13,13 +13,19 @@ function render({ model, el }) {
     busy = waiting.length > 0;
     if (busy) model.send(waiting.shift());
   }
-  function report(kind, grip, event) {
-    const toPicture = el.firstElementChild.getScreenCTM().inverse();
-    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(toPicture);
+  function report(kind, grip, [x, y]) {
     const last = waiting.at(-1);
-    if (kind === "drag" && last?.kind === "drag" && last.grip === grip) waiting.pop();
+    if (kind !== "click" && last?.kind === kind && last.grip === grip) {
+      waiting.pop();
+      if (kind === "pan") [x, y] = [x + last.pixel[0], y + last.pixel[1]]; // pans are movements, and add up
+    }
     waiting.push({ kind, grip, pixel: [x, y] });
     if (!busy) sendNext();
+  }
+
+  function pixel({ clientX, clientY }) {
+    const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(el.firstElementChild.getScreenCTM().inverse());
+    return [x, y];
   }
 
   function nearestGrip({ clientX, clientY }) {
@@ -34,25 +40,30 @@ function render({ model, el }) {
   let press = null;
   el.addEventListener("pointerdown", (event) => {
     if (event.button !== 0 || !event.isPrimary) return;
-    press = { grip: nearestGrip(event), x: event.clientX, y: event.clientY, moved: false };
+    press = { grip: nearestGrip(event), pan: event.target.dataset.pan, at: pixel(event), moved: false };
     el.setPointerCapture(event.pointerId); // the marks are replaced under the pointer, but el stays
   });
   el.addEventListener("pointermove", (event) => {
     if (!press || !event.isPrimary) return;
-    press.moved ||= Math.hypot(event.clientX - press.x, event.clientY - press.y) > SLACK;
-    if (!press.moved || press.grip === null) return;
-    el.classList.add("dragging");
-    report("drag", press.grip, event);
+    const at = pixel(event);
+    const movement = [at[0] - press.at[0], at[1] - press.at[1]];
+    press.moved ||= Math.hypot(...movement) > SLACK;
+    if (!press.moved) return;
+    press.at = at;
+    if (press.pan) report("pan", null, movement);
+    else if (press.grip !== null) report("drag", press.grip, at);
+    el.classList.toggle("dragging", press.grip !== null);
   });
   el.addEventListener("pointerup", (event) => {
-    if (press && !press.moved) report("click", press.grip, event);
+    if (press && !press.moved) report("click", press.grip, pixel(event));
   });
   el.addEventListener("lostpointercapture", () => {
     press = null;
     el.classList.remove("dragging");
   });
   // A finger on a grip drags it; anywhere else it scrolls the page.
-  el.addEventListener("touchstart", (event) => event.target.dataset.grip && event.preventDefault(), { passive: false });
+  const holdPage = (event) => event.target.matches("[data-grip], [data-pan]") && event.preventDefault();
+  el.addEventListener("touchstart", holdPage, { passive: false });
 
   model.on("change:svg", show);
   model.on("msg:custom", sendNext);

@@ -12,8 +12,8 @@ from svmlab import data
 from svmlab.explore.fitting import HARD, Student, Trouble, count, directions, libsvm
 from svmlab.explore.scene import SIDE_ASPECT, WINDOW, Scene
 from svmlab.explore.svg import INK, Plot, Score, number
-from svmlab.explore.widget import Explorer, slider
-from svmlab.palette import ACCENT
+from svmlab.explore.widget import Explorer, move, slider
+from svmlab.palette import ACCENT, MUTED
 
 _TOP_DEGREE = 10
 _REACH = 1.8  # of the floor, the bowl and the plane, from the origin
@@ -22,8 +22,8 @@ _REACH = 1.8  # of the floor, the bowl and the plane, from the origin
 def lift() -> Explorer:
     """Lift the rings on to a bowl, where a flat plane separates them, and turn the view."""
     X, y = data.rings()
-    height = slider("Lift", 0.7, 0, 1, 0.02)
-    turn, tilt = slider("Turn", 30, -180, 180, 1, ".0f"), slider("Tilt", 16, 0, 90, 1, ".0f")
+    height = slider("Lift", 0.8, 0, 1, 0.02)
+    turn, tilt = slider("Turn", 30, -180, 180, 1, ".0f"), slider("Tilt", 12, 0, 90, 0.5, ".0f")
 
     def on_bowl(P: np.ndarray) -> np.ndarray:
         return np.column_stack([P, (P**2).sum(axis=1)])
@@ -47,15 +47,16 @@ def lift() -> Explorer:
         upright, flat = directions(tilt.value)
         return np.column_stack([P[:, :2] @ right, flat * P[:, :2] @ away + upright * (height.value * P[:, 2] - 1.3)])
 
-    def drag(_grip: int, point: np.ndarray) -> None:
-        turn.value, tilt.value = 180 * point[0] / 2.5, 45 - 45 * point[1] / 2.5
+    def pan(right: float, down: float) -> None:
+        move(turn, (turn.value + right + 180) % 360 - 180)
+        move(tilt, tilt.value + down / 2)
 
     def draw() -> Scene:
         scene = Scene(
             "Lift the rings until a plane fits between them",
-            "Each point rises by lift × (x₁² + x₂²). Drag the knob, or use the sliders, to turn the view.",
-            (-2.8, 2.8),
-            (-2.8, 2.8),
+            "Each point rises by lift × (x₁² + x₂²). Drag the picture to turn it.",
+            (-2.65, 2.65),
+            (-2.65, 2.65),
         )
         main, raised = scene.main, height.value > 0
         main.lines(map(view, floor), width=1, opacity=0.13)
@@ -66,9 +67,13 @@ def lift() -> Explorer:
             main.lines([view(sheet)], ACCENT, 1, opacity=0.6)
             main.lines([view(on_bowl(cut))], label="where it cuts the bowl")
         main.points(view(lifted[y > 0]), y[y > 0], 4.5)
-        for name, end in (("x₁", (_REACH + 0.3, 0, 0)), ("x₂", (0, _REACH + 0.3, 0))):
-            main.note(view(np.array([end])), name)
-        main.knobs(np.array([turn.value / 180, 1 - tilt.value / 45]) * 2.5, "turns the view")
+        for name, edge in zip(("x₁", "x₂"), _REACH * np.eye(3), strict=False):
+            # Each axis is drawn along the edge of the floor that is nearer the eye.
+            beside = 1.12 * edge[[1, 0, 2]] * -np.sign(edge[1::-1] @ directions(90 - turn.value) or 1)
+            tail, head, end = view(beside + np.outer([-0.5, 0.5, 0.68], edge))
+            main.arrow(tail, head, MUTED)
+            main.note(end, name)
+        main.pannable()
 
         side = scene.side("The same cut, in input space", (-1.9 * SIDE_ASPECT, 1.9 * SIDE_ASPECT), (-1.9, 1.9))
         side.axes("x₁", "x₂")
@@ -88,7 +93,7 @@ def lift() -> Explorer:
         scene.numbers = {"lift": number(height.value), "separable": "yes" if raised else "no", "band width": width}
         return scene
 
-    return Explorer(draw, [height, turn, tilt], drag)
+    return Explorer(draw, [height, turn, tilt], pan=pan)
 
 
 @dataclass(frozen=True)
@@ -103,7 +108,7 @@ class _Model:
 def _noisy_moons(n: int, seed: int) -> data.Dataset:
     rng = np.random.default_rng(seed)
     X, y = data.moons(n, rng)
-    return 0.9 * (X + rng.normal(0, 0.3, X.shape)), y
+    return X + rng.normal(0, 0.2, X.shape), y
 
 
 def _fit_on(expand: Score, training: data.Dataset, test: data.Dataset) -> _Model:
@@ -126,7 +131,7 @@ def _fit_on(expand: Score, training: data.Dataset, test: data.Dataset) -> _Model
 
 def degree(features: Callable[..., Any] | None = None) -> Explorer:
     """Raise the degree, and compare training and test error. `features(X, degree)` returns one row per point."""
-    training, test = _noisy_moons(40, 1), _noisy_moons(1000, 100)
+    training, test = _noisy_moons(40, 7), _noisy_moons(1000, 100)  # a sample that overfits plainly
     degrees, trouble = range(1, _TOP_DEGREE + 1), ""
 
     def fit_all(expand: Callable[[np.ndarray, int], np.ndarray]) -> dict[int, _Model]:

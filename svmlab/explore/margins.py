@@ -48,7 +48,7 @@ def _outlines(scene: Scene, X: np.ndarray, y: np.ndarray) -> None:
 
 def support_vectors(fit: Callable[..., Any] | None = None) -> Explorer:
     """Add, drag and remove points under the widest band. `fit(X, y)` returns `(w, b)`; libsvm stands in without it."""
-    sketch = Sketch(lambda: centred(data.separable(24, seed=3)))
+    sketch = Sketch(lambda: centred(data.separable(24, seed=16)))
 
     def draw() -> Scene:
         scene = Scene("Which points hold the band in place?", Sketch.INSTRUCTIONS)
@@ -74,7 +74,9 @@ def support_vectors(fit: Callable[..., Any] | None = None) -> Explorer:
         if theirs:
             lowest = (y * (X @ theirs[0] + theirs[1])).min()
             _contrast(
-                scene, theirs, f"its width is {_width(theirs[0]):.3g}, and its smallest y·f is {number(lowest, '.3g')}"
+                scene,
+                theirs,
+                f"its width is {number(_width(theirs[0]), '.3g')}, and its smallest y·f is {number(lowest, '.3g')}",
             )
         scene.main.rings(X[support], label="support vector")
 
@@ -100,13 +102,13 @@ def soft_margin(fit: Callable[..., Any] | None = None) -> Explorer:
     """Slide C and drag an outlier. `fit(X, y, C)` returns `(w, b)`; libsvm stands in without it."""
 
     def load() -> data.Dataset:
-        X, y = centred(data.separable(39))
-        return np.vstack([(-1.3, 0.0), X]), np.append(1.0, y)
+        X, y = centred(data.separable(39, seed=4))
+        return np.vstack([(-0.65, 0.3), X]), np.append(1.0, y)
 
-    sketch, C = Sketch(load), log_slider("C", 30, 0.1, 1e5)
+    sketch, C = Sketch(load), log_slider("C", 100, 0.1, 1e5)
 
     def draw() -> Scene:
-        scene = Scene("What does C buy?", "Slide C. Drag the outlier, or any other point.")
+        scene = Scene("What does C buy?", "Slide C. Drag the outlier, or any other point.", (-2.3, 2.3), (-2.3, 2.3))
         X, y, box = sketch.X, sketch.y, C.value / len(sketch.y)
 
         def cost(w: np.ndarray, b: float) -> float:

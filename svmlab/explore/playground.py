@@ -51,7 +51,7 @@ def _draw_fit(scene: Scene, kernel: Kernel, X: np.ndarray, y: np.ndarray, C: flo
 
     low, high = min(0, profile.min()), max(1, profile.max())
     side = scene.side(
-        "One point's say: k(u, v) for v = (1, 0)", WINDOW, (low - 0.06 * (high - low), high + 0.1 * (high - low))
+        "The kernel about the point v = (1, 0)", WINDOW, (low - 0.06 * (high - low), high + 0.1 * (high - low))
     )
     side.axes("u₁, with u₂ = 0", "k(u, v)" if high < 1000 else "")
     side.fill([np.vstack([(t[0], 0), np.column_stack([t, profile]), (t[-1], 0)])], ACCENT, 0.12)
@@ -83,7 +83,7 @@ def kernels(rbf_kernel: Callable[..., Any] | None = None) -> Explorer:
         kernel, formula = library_kernel(name.value, sigma.value, degree.value)
         slack = f"A unit of slack costs C/n = {number(C.value / len(y), '.3g').replace('e+0', 'e')}."
         scene.caption = (
-            f"k(u, v) = {formula}. {slack} The boundary is a weighted sum of this kernel about the ringed points."
+            f"k(u, v) = {formula}. {slack} The score f is b plus a weighted sum of k(x, v) over the ringed points v."
         )
         if rbf_kernel and name.value == "Gaussian":
             try:

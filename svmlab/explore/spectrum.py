@@ -50,7 +50,7 @@ def gram() -> Explorer:
         K = kernel(X, X)
         scene = Scene(
             "A Gram matrix and its spectrum",
-            f"Entry (i, j) is k(xᵢ, xⱼ), for {n} points evenly spaced from −2 to 2. Can you make an eigenvalue negative?",
+            f"Entry (i, j) is k(xᵢ, xⱼ), for {n} points evenly spaced from −2 to 2. Can an eigenvalue be negative?",
             (0.5, n + 0.5),
             (-n - 0.5, -0.5),
         )

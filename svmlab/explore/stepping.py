@@ -42,7 +42,7 @@ def _updates(X: np.ndarray, y: np.ndarray, order: np.ndarray) -> list[tuple[np.n
 def perceptron() -> Explorer:
     """Step through the perceptron's updates; reshuffle the data, and it ends on another line."""
     X, y = data.separable()
-    X = X - 1.1  # near enough to the origin for a short story, and far enough for the bias to matter
+    X = X - 0.8  # near enough to the origin for a short story, and far enough for the bias to matter
     rng = np.random.default_rng(1)
     history = _updates(X, y, rng.permutation(len(y)))
     earlier: list[tuple[np.ndarray, float]] = []
@@ -59,8 +59,8 @@ def perceptron() -> Explorer:
         scene = Scene(
             "The perceptron, one mistake at a time",
             "Step through the updates. Reshuffle shows the same points to the perceptron in a new order.",
-            (-1.6, 3.4),
-            (-1.6, 3.4),
+            (-1.2, 3.6),
+            (-1.2, 3.6),
         )
         k, main = min(step.value, len(history) - 1), scene.main
         w, b, culprit = history[k]
@@ -101,7 +101,7 @@ def perceptron() -> Explorer:
 
 def duality(fit_dual: Callable[..., Any] | None = None) -> Explorer:
     """Watch the primal and dual values close on each other. `fit_dual(X, y)` returns α, shown after libsvm's steps."""
-    X, y = centred(data.separable(24, seed=3))
+    X, y = centred(data.separable(24, seed=8))
     alphas = [fit.alpha for fit in libsvm_steps(X @ X.T, y, HARD, tol=1e-3)]
     solved, trouble = len(alphas) - 1, ""
     if fit_dual:
@@ -129,6 +129,8 @@ def duality(fit_dual: Callable[..., Any] | None = None) -> Explorer:
         scene = Scene(
             "The primal and the dual close on each other",
             "Step through the solver's work. A marker's area grows with its multiplier α.",
+            (-2.2, 2.2),
+            (-2.2, 2.2),
             trouble=trouble,
         )
         k = step.value
@@ -189,8 +191,9 @@ def smo() -> Explorer:
         scene.main.lines([X[pair]], ACCENT, 1.5)
         radius = 1.4 * _radius(after.alpha[pair], 1.5 * box) + 3
         scene.main.rings(X[pair], radius, ACCENT, label="this step's pair")
-        for name, point, r in zip("ij", X[pair], radius, strict=True):
-            scene.main.note(point, name, shift=(0, -r - 5))
+        apart = (X[i] - X[j]) * [1, -1] / np.linalg.norm(X[i] - X[j])  # on the page, where y runs down
+        for name, point, (right, down) in zip("ij", X[pair], np.outer((radius + 8) * [1, -1], apart), strict=True):
+            scene.main.note(point, name, shift=(right, down + 4))
 
         half = 0.62 * box
         xlim = (box / 2 - half * SIDE_ASPECT, box / 2 + half * SIDE_ASPECT)
@@ -222,6 +225,8 @@ def smo() -> Explorer:
         scene = Scene(
             "SMO: two multipliers at a time",
             f"Step through libsvm's pairs, with σ = 1 and C/n = {box:g}. A marker's area grows with its multiplier α.",
+            (-2.3, 2.3),
+            (-2.3, 2.3),
         )
         k, fit = step.value, fits[step.value]
         scene.main.axes("x₁", "x₂")

@@ -157,6 +157,11 @@ class Plot:
         for k, (u, v) in enumerate(self.pixels(P).tolist(), first):
             self.marks.append(f'<circle data-grip="{k}" cx="{u:.1f}" cy="{v:.1f}" r="11" fill="none"/>')
 
+    def pannable(self) -> None:
+        """Let the mouse drag the plot as a whole."""
+        place = dict(zip(("x", "y", "width", "height"), self.box, strict=True))
+        self.marks.append(element("rect", "", data_pan=1, fill="none", **place))
+
     def knobs(self, P: ArrayLike, label: str) -> None:
         """Handles that are there only to be dragged."""
         self.dots(P, radius=7.5, label=label)

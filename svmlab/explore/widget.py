@@ -24,6 +24,7 @@ class Explorer(widgets.VBox):
     """Controls above a picture, which is drawn again whenever one of them or the mouse changes something.
 
     `drag(grip, point)` and `click(grip, point)` get data coordinates; a click on empty space has the grip None.
+    `pan(right, down)` gets the pixels by which the plot as a whole was dragged.
     """
 
     def __init__(
@@ -32,8 +33,9 @@ class Explorer(widgets.VBox):
         controls: Sequence[widgets.DOMWidget],
         drag: Callable[[int, np.ndarray], None] | None = None,
         click: Callable[[int | None, np.ndarray], None] | None = None,
+        pan: Callable[[float, float], None] | None = None,
     ) -> None:
-        self._draw, self._drag, self._click = draw, drag, click
+        self._draw, self._drag, self._click, self._pan = draw, drag, click, pan
         self._in_gesture = False
         self.controls = {control.description: control for control in controls}
         self.scene = draw()
@@ -52,7 +54,7 @@ class Explorer(widgets.VBox):
             self.canvas.svg = self.scene.svg()
 
     def gesture(self, kind: str, grip: int | None, pixel: Sequence[float]) -> None:
-        """Act on a "drag" or a "click" at a pixel of the picture."""
+        """Act on a "drag" or a "click" at a pixel of the picture, or a "pan" by so many pixels."""
         left, top, width, height = MAIN_BOX
         inside = left <= pixel[0] <= left + width and top <= pixel[1] <= top + height
         self._in_gesture = True  # a drag may move several sliders, and should draw once
@@ -61,6 +63,8 @@ class Explorer(widgets.VBox):
                 self._drag(grip, self.scene.main.data(pixel))
             elif kind == "click" and self._click and inside:
                 self._click(grip, self.scene.main.data(pixel))
+            elif kind == "pan" and self._pan:
+                self._pan(*pixel)
         finally:
             self._in_gesture = False
         self._redraw()
@@ -84,6 +88,11 @@ def button(name: str, action: Callable[[], object]) -> widgets.Button:
 
 def slider(name: str, value: float, low: float, high: float, step: float, form: str = ".2f") -> widgets.FloatSlider:
     return widgets.FloatSlider(value, min=low, max=high, step=step, description=name, readout_format=form)
+
+
+def move(control: widgets.FloatSlider, value: float) -> None:
+    """Put a slider on its nearest step. Any other value the browser would round and send back, late, mid-drag."""
+    control.value = round(round(value / control.step) * control.step, 6)
 
 
 def log_slider(name: str, value: float, low: float, high: float) -> widgets.FloatLogSlider:
