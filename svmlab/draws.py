@@ -68,3 +68,26 @@ def solved(K: np.ndarray, y: np.ndarray, box: float | None = None) -> tuple[np.n
     alpha = np.zeros(len(y))
     alpha[model.support_] = np.abs(model.dual_coef_[0])
     return alpha, float(model.intercept_[0])
+
+
+def clean_soft_solution(
+    rng: Generator, K: np.ndarray, y: np.ndarray, C: float, free: bool | None = None
+) -> np.ndarray | None:
+    """The soft margin's α as an interior-point solver leaves it: within 1e-7·C/n of exact, and never on a bound.
+
+    Entries that are strictly inside the box lie at least 0.03·C/n from both its ends. `free` asks for some such entry
+    (True) or for none (False: about one draw in four, where C/n is small). None if the problem does not suit.
+    """
+    box = C / len(y)
+    alpha = solved(K, y, box)[0]
+    inside = (alpha > 0) & (alpha < box)
+    if (np.abs(alpha[inside] / box - 0.5) > 0.47).any() or free not in (None, inside.any()):
+        return None
+    if inside.any():
+        # libsvm keeps K in single precision, so the free entries are found again from their linear equations.
+        Q, count = np.outer(y, y) * K, inside.sum()
+        system = np.block([[Q[inside][:, inside], y[inside, None]], [y[inside], 0]])
+        if np.linalg.cond(system) > 1e6:
+            return None
+        alpha[inside] += np.linalg.solve(system, np.r_[1 - Q[inside] @ alpha, -alpha @ y])[:count]
+    return alpha + np.where(alpha < box / 2, 1, -1) * box * rng.uniform(2e-8, 9e-8, len(y))

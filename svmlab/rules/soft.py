@@ -1,0 +1,90 @@
+"""Rules for the soft margin's plane. Its w is unique, but a whole interval of b may be optimal."""
+
+import numpy as np
+
+from svmlab.checking.values import show
+from svmlab.checking.wrong import Wrong
+from svmlab.rules import pictures
+from svmlab.rules.planes import TOLERANCE, Plane
+
+OBJECTIVE = 1e-3  # relative; five times the worst seen from libsvm at its defaults on overlapping classes
+
+
+def primal(got: Plane, want: Plane, X: np.ndarray, y: np.ndarray, C: float) -> None:
+    """Passes on the objective or on the plane: where slack is dear, a tiny error in the plane costs a lot."""
+    (w, b), (best_w, best_b) = got, want
+    cost, least = (v @ v / 2 + C * (1 - y * (X @ v + c)).clip(0).mean() for v, c in (got, want))
+    w_is_right = np.linalg.norm(w - best_w) <= TOLERANCE * np.linalg.norm(best_w)
+    interval = optimal_biases(X @ best_w, y)
+    if cost <= least * (1 + OBJECTIVE) or (w_is_right and _is_within(b, interval)):
+        return
+    if w_is_right:
+        kind, fact = "bias_not_optimal", f"w is right, but b is {show(b)} and should be {_describe(interval)}."
+        hint = "Moving the band along w, with no change of width, would lower the total slack."
+    else:
+        fact = f"w is {show(w)}, but should be {show(best_w)}."
+        kind, hint = _width_fault(np.linalg.norm(w), np.linalg.norm(best_w))
+    fact += f" Your objective is {show(cost)}, and the minimum is {show(least)}."
+    # Solvers pick different b from one interval, so a mistake is known by how far b lies outside its own w's.
+    seen = np.r_[w, b - np.clip(b, *optimal_biases(X @ w, y))]
+    raise Wrong(kind, fact, hint, seen, np.r_[best_w, 0], picture=pictures.planes(X, y, got, (best_w, best_b)))
+
+
+def _width_fault(length: float, best: float) -> tuple[str, str]:
+    if length < 1e-3 * best:
+        return "w_is_zero", "w = 0 wins only if slack is free, or if w does nothing to lessen it."
+    if length < (1 - TOLERANCE) * best:
+        return "band_too_wide", "Your band is wider than the optimal one, as it would be if slack cost less than C/n."
+    if length > (1 + TOLERANCE) * best:
+        return "band_too_narrow", "Your band is narrower than the optimal one, as it would be if slack cost more."
+    return "wrong_direction", "The band has the right width, but w points another way."
+
+
+def bias(got: np.ndarray, want: np.ndarray, alpha: np.ndarray, X: np.ndarray, y: np.ndarray, C: float) -> None:
+    try:
+        kernel_bias(got, want, alpha, y, X @ X.T, C)
+    except Wrong as wrong:
+        w = X.T @ (alpha * y)
+        wrong.picture = pictures.planes(X, y, (w, got), (w, want))
+        raise
+
+
+def kernel_bias(got: np.ndarray, want: np.ndarray, alpha: np.ndarray, y: np.ndarray, K: np.ndarray, C: float) -> None:
+    scores = K @ (alpha * y)
+    interval = optimal_biases(scores, y)
+    if _is_within(got, interval):
+        return
+    box, levels = C / len(y), y * (scores + got)
+    at_zero, at_top = alpha < 1e-4 * box, alpha > (1 - 1e-4) * box
+    row = int(np.maximum(np.where(at_top, 0, 1 - levels), np.where(at_zero, 0, levels - 1)).argmax())
+    place, need = "is strictly inside the box", "= 1"
+    if at_zero[row] or at_top[row]:
+        place, need = ("counts as 0", "≥ 1") if at_zero[row] else ("counts as C/n", "≤ 1")
+    fact = (
+        f"b is {show(got)}, but should be {_describe(interval)}. "
+        f"alpha[{row}] {place}, so row {row} needs y·f(x) {need}, and your b gives {show(levels[row])}."
+    )
+    if (at_zero | at_top).all():
+        hint = "No multiplier here is strictly inside the box, so no point need lie on the edge. Each only bounds b."
+        raise Wrong("bias_outside_interval", fact, hint)
+    hint = "Only a point whose multiplier is strictly inside the box is sure to lie on the edge of the band."
+    raise Wrong("bias_not_optimal", fact, hint)
+
+
+def optimal_biases(scores: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+    """The ends of the interval on which the total slack is least, for scores that lack only b.
+
+    As b grows, the total's slope starts at minus the number of positive points and rises by 1 at each kink.
+    """
+    kinks, positives = np.sort(y - scores), int((y > 0).sum())
+    return float(kinks[positives - 1]), float(kinks[positives])
+
+
+def _is_within(b: np.ndarray, interval: tuple[float, float]) -> bool:
+    nearest = np.clip(b, *interval)
+    return bool(abs(b - nearest) <= TOLERANCE * max(1, abs(nearest)))
+
+
+def _describe(interval: tuple[float, float]) -> str:
+    low, high = interval
+    return f"between {show(low)} and {show(high)}" if high - low > 1e-3 else show((low + high) / 2)
