@@ -1,6 +1,6 @@
 import pytest
-from replay.made_up import LIMITS
 
+from replay.made_up import LIMITS
 from svmlab_grader.replay import LocalExecutor, missing_containment
 
 

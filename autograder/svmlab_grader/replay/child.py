@@ -27,6 +27,7 @@ import psutil
 import svmlab
 from svmlab import preload
 from svmlab.checking.attempt import attempt
+from svmlab.checking.suite import FrozenCase, FrozenExercise
 from svmlab_grader.replay.jobs import MEGABYTE, Call, Job, Run
 from svmlab_grader.replay.needs import turns_of
 from svmlab_grader.replay.replies import LONGEST_ERROR, OUT_OF_MEMORY, READY
@@ -43,7 +44,10 @@ def warm_up() -> ReplayShell:
     for name in preload.INTERACTIVE:
         setattr(svmlab, name, lambda *arguments, **keywords: None)
     shell = ReplayShell.start()
-    shell.read("%time pass\n!true", 0)
+    # A rehearsal, for the sake of what these import and compile on first use.
+    shell.read("!true\nf(x)", 0)
+    attempt(np.abs, FrozenExercise("", [], [], {}, [FrozenCase("", [[1.0]], None)]).task())
+    np.random.seed(0)  # the same submission gets the same marks, even if its answers draw random numbers
     gc.freeze()
     gc.enable()
     return shell
@@ -119,9 +123,7 @@ def _move_into(folder: str) -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in range(3):
         os.dup2(nowhere, stream)
-    # The same submission gets the same marks, even if its answers draw random numbers.
-    random.seed(0)
-    np.random.seed(0)
+    random.seed(0)  # here, because a fork seeds it afresh
 
 
 def limit_resources(limits: dict[str, Any]) -> None:

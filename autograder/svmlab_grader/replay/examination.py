@@ -1,7 +1,7 @@
 """From a submission's cells to a verdict on each exercise."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from svmlab.checking.judge import Unreadable, Verdict, hidden_failure, judge
 from svmlab.checking.suite import Suite
@@ -30,8 +30,12 @@ class _Trial:
         return self.verdict.state == "not_attempted" or self.verdict.mistake == "not_defined"
 
     @property
+    def cause(self) -> Cause | None:
+        return self.outcome.result.cause if isinstance(self.outcome.result, Stop) else None
+
+    @property
     def untried(self) -> bool:
-        return isinstance(self.outcome.result, Stop) and self.outcome.result.cause is Cause.JOB_TIME
+        return self.cause is Cause.JOB_TIME
 
 
 def examine(cells: Sequence[Cell], public: Suite, hidden: Suite | None, executor: Executor) -> Examination:
@@ -74,6 +78,10 @@ def _public_rounds(replay: Replay, suite: Suite) -> tuple[dict[str, _Trial], set
             if trial.verdict != trials[name].verdict:  # this is what the student saw
                 trials[name] = trial
         for name, trial in trials.items():
+            if trial.cause not in (None, Cause.TIME, Cause.JOB_TIME) and not trial.outcome.arrangement.sparing:
+                # Scratch work may have used up the memory, or left a thread or files behind.
+                alone = _try(replay, suite, [name], replace(trial.outcome.arrangement, sparing=True))[name]
+                trial = alone if alone.verdict.passed else trial
             if trial.untried:
                 untried.add(name)
             if name not in best or _improves(trial, best[name]):
@@ -126,3 +134,5 @@ def _verdict(suite: Suite, name: str, outcome: Outcome, replay: Replay) -> Verdi
         return judge(suite.exercises[name], attempted)
     except (Garbled, Unreadable):
         return stopped_verdict(name, Stop(name, Cause.GARBLED), replay.limits)
+    except Exception as error:  # whose text could hold hidden numbers
+        raise GraderFault(f"The checker failed on {name}, with {type(error).__name__}.") from error

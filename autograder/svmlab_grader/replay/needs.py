@@ -14,11 +14,13 @@ def needed_names(answers: Iterable[str], outline: Outline) -> set[str]:
             for name in statement.binds:
                 binders[name].append(statement)
     needed = {"*", *answers}
-    unexplored = list(needed)
+    unexplored, explored = list(needed), set()
     while unexplored:
         for statement in binders[unexplored.pop()]:
-            unexplored += statement.uses - needed
-            needed |= statement.uses
+            if statement not in explored:
+                explored.add(statement)
+                unexplored += statement.uses - needed
+                needed |= statement.uses
     return needed
 
 

@@ -65,11 +65,11 @@ class Replay:
         outcomes: dict[str, Outcome] = {}
         retried: set[Turn] = set()
         allowed = self.limits.notebook_seconds
-        quiet = False
+        quiet, most_skips = False, len(self.skipped) + MOST_SKIPS
         while pending := [name for name in self.checks if name in names and name not in outcomes]:
             if self.spent >= allowed:
                 return outcomes | {name: Outcome(Stop(name, Cause.JOB_TIME), arrangement, {}) for name in pending}
-            if len(self.skipped) >= MOST_SKIPS or self.spent >= allowed * SHARE_FOR_EVERYTHING:
+            if len(self.skipped) >= most_skips or self.spent >= allowed * SHARE_FOR_EVERYTHING:
                 arrangement = replace(arrangement, sparing=True)
             seconds = allowed * (1 if arrangement.sparing else SHARE_FOR_EVERYTHING) - self.spent
             # A quiet job holds up the whole machine, so it goes no further than the next check.

@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-import site
 import sys
 import sysconfig
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -66,7 +65,7 @@ def prepare(secret: Sequence[Path], may_fork: bool) -> Callable[[str], None]:
     load_filter = prepare_filter(may_fork)
     capset = ctypes.CDLL(None, use_errno=True).capset
     header, no_capabilities = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)()
-    imported_from = [sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"), *sys.modules["svmlab"].__path__]
+    imported_from = [Path(sys.modules[name].__path__[0]) for name in ("json", "IPython", "svmlab")]
 
     def contain(folder: str) -> None:
         os.open(_OWN_MAPS, os.O_RDONLY)  # a rule on a file in /proc lasts only while the file is held open
@@ -92,8 +91,8 @@ def readable(allowed: Iterable[Path], secret: Sequence[Path]) -> Iterator[Path]:
 
 
 def _library_folders() -> list[Path]:
-    """Not sys.path, which in an editable install holds the whole checkout."""
-    folders = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
+    """Not all of sys.path, which in an editable install holds the whole checkout."""
+    folders = [sysconfig.get_path("stdlib"), *(entry for entry in sys.path if any(Path(entry).glob("*.dist-info")))]
     folders += [f"{prefix}/{lib}" for prefix in (sys.prefix, sys.base_prefix) for lib in ("lib", "lib64")]
     installed = _existing(folders)
     packages = _existing(

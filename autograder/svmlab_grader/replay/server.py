@@ -25,7 +25,9 @@ from svmlab_grader.replay.shell import ReplayShell
 
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _LONGEST_PATH = 4096
-_prctl = ctypes.CDLL(None).prctl
+_MADV_COLLAPSE, _HUGE_PAGE = 25, 2**21
+_libc = ctypes.CDLL(None)
+_prctl = _libc.prctl
 
 
 def main() -> None:
@@ -36,6 +38,7 @@ def main() -> None:
     if setup["sandbox"]:
         contain = sandbox.prepare([Path(path) for path in setup["secret"]], setup["limits"]["processes"] > 1)
     _prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))  # orphans come here, where they are counted and reaped
+    _use_huge_pages()
     with suppress(ConnectionError):
         while True:
             folder, pipes, _, _ = socket.recv_fds(grader, _LONGEST_PATH, 2)
@@ -56,6 +59,16 @@ def main() -> None:
             grader.send(b"%d" % status)
     remove(Path(setup["home"]))
     os._exit(0)
+
+
+def _use_huge_pages() -> None:
+    """Most of the cost of a fork and an exit is in page tables, which this shrinks. Linux before 6.1 declines."""
+    for mapping in Path("/proc/self/maps").read_bytes().splitlines():
+        span, rights, _, _, inode = mapping.split()[:5]
+        start, end = (int(address, 16) for address in span.split(b"-"))
+        if rights == b"rw-p" and inode == b"0":
+            for page in range(start + -start % _HUGE_PAGE, end - _HUGE_PAGE + 1, _HUGE_PAGE):
+                _libc.madvise(ctypes.c_void_p(page), ctypes.c_size_t(_HUGE_PAGE), _MADV_COLLAPSE)
 
 
 def _become_child(

@@ -56,19 +56,23 @@ class Worker:
         self._home = Path(tempfile.mkdtemp(prefix="svmlab-")).resolve()
         self._log = self._home / "errors.txt"
         self._running: Child | None = None
+        self._interrupted = False
 
     @contextmanager
     def child(self) -> Iterator[Child]:
         folder = Path(tempfile.mkdtemp(dir=self._home))
         try:
             with self._started(folder) as self._running:
+                if self._interrupted:
+                    self._running.kill()
                 yield self._running
         finally:
             self._running = None
             remove(folder)
 
     def interrupt(self) -> None:
-        """For another thread to call."""
+        """For another thread to call. Kills the child, even one that is still starting."""
+        self._interrupted = True
         if running := self._running:
             running.kill()
 
