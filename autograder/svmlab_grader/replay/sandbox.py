@@ -92,7 +92,7 @@ def readable(allowed: Iterable[Path], secret: Sequence[Path]) -> Iterator[Path]:
 
 def _library_folders() -> list[Path]:
     """Not all of sys.path, which in an editable install holds the whole checkout."""
-    folders = [sysconfig.get_path("stdlib"), *(entry for entry in sys.path if any(Path(entry).glob("*.dist-info")))]
+    folders = [sysconfig.get_path("stdlib"), *(path for path in _existing(sys.path) if any(path.glob("*.dist-info")))]
     folders += [f"{prefix}/{lib}" for prefix in (sys.prefix, sys.base_prefix) for lib in ("lib", "lib64")]
     installed = _existing(folders)
     packages = _existing(
