@@ -1,0 +1,1 @@
+"""HTML pages that work offline: Markdown with typeset mathematics, one look, and the course as a book."""
