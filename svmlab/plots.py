@@ -68,7 +68,7 @@ def legend(ax: Axes) -> None:
     fitting = [
         count
         for count in range(1, len(entries) + 1)
-        if sum(column.max() for column in np.array_split(inches, count)) < _panel_inches(ax)
+        if sum(column.max() for column in np.array_split(inches, count)) < _panel_inches(ax) - 0.3
     ]
     ax.legend(
         entries.values(),
@@ -111,7 +111,9 @@ def _frame(ax: Axes) -> None:
         half = 0.6 * span
         ax.set_aspect("auto")
     else:
-        half = np.maximum(span, 0.7 * longest) / 2 + 0.1 * longest
+        grid = ax.get_gridspec()
+        shortest = longest if grid and grid.ncols > 1 else 0.7 * longest  # square panels line up in a row
+        half = np.maximum(span, shortest) / 2 + 0.1 * longest
     ax.set_xlim(centre[0] - half[0], centre[0] + half[0])
     ax.set_ylim(centre[1] - half[1], centre[1] + half[1])
 

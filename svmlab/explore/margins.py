@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy.spatial import ConvexHull
+from sklearn.metrics import hinge_loss
 
 from svmlab import data
 from svmlab.explore.fitting import UNFINISHED, Student, Trouble, centred, count, libsvm, widest_band
@@ -112,7 +113,7 @@ def soft_margin(fit: Callable[..., Any] | None = None) -> Explorer:
         X, y, box = sketch.X, sketch.y, C.value / len(sketch.y)
 
         def cost(w: np.ndarray, b: float) -> float:
-            return float(w @ w / 2 + box * (1 - y * (X @ w + b)).clip(0).sum())
+            return float(w @ w / 2 + C.value * hinge_loss(y, X @ w + b))
 
         best = libsvm(X @ X.T, y, box)
         w, b, who = best.signed @ X, best.b, ""
@@ -136,7 +137,7 @@ def soft_margin(fit: Callable[..., Any] | None = None) -> Explorer:
         scene.main.points(X, y)
         scene.main.rings(X[edge], label="on the edge: 0 < α < C/n")
         scene.main.rings(X[full], colour=ACCENT, label="may take slack: α = C/n")
-        scene.main.note(X[0], "outlier", shift=(0, -15))
+        scene.main.note(X[0], "outlier", "end", (-13, 0))
         scene.main.grips(X)
 
         low, high = min(-1, height.min()) - 0.4, max(2, height.max()) + 0.4
@@ -152,7 +153,7 @@ def soft_margin(fit: Callable[..., Any] | None = None) -> Explorer:
         }
         scene.caption = (
             f"{who}A unit of slack costs C/n = {box:.3g}. The three kinds: {count((~edge & ~full).sum(), 'point')} "
-            f"with α = 0 (no ring), {edge.sum()} on the edge, and {full.sum()} at the limit α = C/n."
+            f"with α = 0 (no ring), {edge.sum()} on the edge, and {full.sum()} with α = C/n."
         )
         return scene
 

@@ -1,6 +1,7 @@
 """Lessons 01, 04 and 10: watch a solver, one step at a time."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,11 @@ _EARLIER_LINES = 12
 def _radius(alpha: np.ndarray, largest: float) -> np.ndarray:
     """Marker sizes whose area grows with α."""
     return np.sqrt(12 + 130 * (alpha / largest).clip(0, 2))
+
+
+def _dual_value(K: np.ndarray, y: np.ndarray, signed: np.ndarray) -> np.ndarray:
+    """What libsvm maximises, at its signed coefficients or at each of a stack of them."""
+    return ((y - signed @ K / 2) * signed).sum(axis=-1)
 
 
 def _whole_ticks(last: int) -> dict[float, str]:
@@ -85,6 +91,7 @@ def perceptron() -> Explorer:
                 f"w = ({number(w[0])}, {number(w[1])}). The next mistake is x = ({number(X[culprit, 0])}, "
                 f"{number(X[culprit, 1])}), of class {'+1' if y[culprit] > 0 else '−1'}. It will be {verb} by 1."
             )
+            scene.caption += "" if k else " At the start every score is 0, which the perceptron counts as wrong."
 
         last = len(history) - 1
         side = scene.side("Errors need not fall at every update", (-0.04 * last, 1.04 * last), (-2, len(y) + 2))
@@ -119,9 +126,12 @@ def duality(fit_dual: Callable[..., Any] | None = None) -> Explorer:
         w = (alpha * y) @ X
         unit = w / (np.linalg.norm(w) or 1)
         room = clearance(X, y, unit)
-        return unit, 2 / room**2 if room > 0 else np.inf, alpha.sum() - w @ w / 2
+        return unit, 2 / room**2 if room > 0 else np.inf, float(_dual_value(X @ X.T, y, alpha * y))
 
     units, primal, dual = (np.array(column) for column in zip(*map(values, alphas), strict=True))
+    for k in range(1, solved + 1):  # a band found earlier is still a bound, so keep the best
+        if primal[k - 1] < primal[k]:
+            units[k], primal[k] = units[k - 1], primal[k - 1]
     last, optimum = len(alphas) - 1, dual[solved]
     step, controls = stepper("Step", last if last > solved else 2, last)
 
@@ -159,7 +169,7 @@ def duality(fit_dual: Callable[..., Any] | None = None) -> Explorer:
         }
         scene.caption = "This last step is the α from your fit_dual. " if k > solved else ""
         if not np.isfinite(gap):
-            scene.caption += "No band across Σαyx separates the classes yet, so only the dual gives a bound."
+            scene.caption += "No band in the direction Σαyx separates the classes yet, so only the dual gives a bound."
         elif gap < 1e-3 * optimum:
             scene.caption += (
                 f"The gap has closed, which proves both optimal. Only {count(active.sum(), 'point')} kept α > 0."
@@ -167,7 +177,7 @@ def duality(fit_dual: Callable[..., Any] | None = None) -> Explorer:
         else:
             scene.caption += (
                 f"α proves that ½‖w‖² cannot go below {number(dual[k], '.4g')}. "
-                f"The widest band across Σαyx, drawn here, achieves {number(primal[k], '.4g')}."
+                f"The best band found in the direction Σαyx so far achieves {number(primal[k], '.4g')}."
             )
         return scene
 
@@ -182,8 +192,7 @@ def smo() -> Explorer:
     last = len(fits) - 1
     step, controls = stepper("Step", 1, last)
 
-    def value(signed: np.ndarray) -> np.ndarray:
-        return signed @ y - (signed @ K * signed).sum(axis=-1) / 2
+    value = partial(_dual_value, K, y)
 
     def draw_pair(scene: Scene, k: int) -> None:
         before, after = fits[k - 1], fits[k]

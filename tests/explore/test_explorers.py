@@ -161,7 +161,7 @@ def test_the_dual_rises_to_meet_the_primal():
         explorer.controls["Step"].value = step
         values.append((shown(explorer, "primal"), shown(explorer, "dual")))
     primal, dual = np.transpose(values)
-    assert (np.diff(dual) >= 0).all() and primal.min() >= dual.max()
+    assert (np.diff(dual) >= 0).all() and (primal[1:] <= primal[:-1]).all() and primal.min() >= dual.max()
     assert "gap has closed" in explorer.scene.sentence
 
 

@@ -2,9 +2,9 @@
 
 import nbformat
 import pytest
-from jupyterlab import browser_page, jupyterlab, open_notebook, run_all
 from playwright.sync_api import expect
 
+from jupyterlab import browser_page, jupyterlab, open_notebook, run_all
 from svmlab import explore
 
 NAMES = explore.__all__
