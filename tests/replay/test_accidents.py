@@ -65,6 +65,9 @@ def test_a_line_above_the_definition_costs_nothing(contained, line):
     [
         "%time POWER = 2",
         "POWER = %time 1 + 1",
+        "%pylab inline\nPOWER = sqrt(4)",
+        ["%%writefile helpers.py\nPOWER = 2", "%run helpers.py"],
+        "%env P=2\nimport os\nPOWER = int(os.environ['P'])",
         "import asyncio\nPOWER = await asyncio.sleep(0, 2)",
         "POWER = len([get_ipython(), display])",
         "  POWER = 2",
