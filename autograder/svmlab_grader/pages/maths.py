@@ -17,7 +17,7 @@ _SIZE = 16
 # Macros can expand without limit, and so can a rule or a bracket of enormous size.
 _MACRO = re.compile(r"\\(def|newcommand|newenvironment|DeclareMathOperator)(?![a-zA-Z])")
 _MODEST_VALUE = re.compile(r"(#[\da-fA-F]{3,6}|[a-zA-Z-]+|[+-]?(\d{1,2}(\.\d+)?|\.\d+)[a-z]{0,2})?")
-_GLYPH = re.compile(r'<symbol id="(STIX\w+)".*?</symbol>')
+_GLYPH = re.compile(r'<symbol id="(STIX\w+)"[^>]*?(?:/>|>.*?</symbol>)')  # a space's symbol is empty
 _BARS, _SIGNS, _ENDINGS = set("|‖"), set("+−±∓"), set(")]}⟩|‖!′")
 
 
