@@ -1,0 +1,232 @@
+"""Who sent each file, and when: one table for the LMS downloads, and the rule for plain folders."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from svmlab_grader.intake.archives import Entry, clean_name, is_zip
+from svmlab_grader.intake.gradescope import METADATA_FILE, read_metadata
+from svmlab_grader.intake.notebook import Unreadable
+
+Parts = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Layout:
+    source: str
+    pattern: re.Pattern[str]  # for the start of a file's or a folder's name
+    id: str  # from the pattern's fields: the same in every download
+    return_name: str = "{0}"
+
+
+LAYOUTS = (
+    Layout(
+        "moodle",
+        re.compile(r"(?P<name>.+?)_(?P<lms_id>\d+)_assignsubmission(?:_[a-z]+_?|_?$)"),
+        "{name}",  # the participant number changes with each assignment
+        "{name}_{lms_id}_assignsubmission_file_",
+    ),
+    Layout(
+        "blackboard",
+        re.compile(r"(?P<title>.+)_(?P<lms_id>[^_]+)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?=_|\.txt$|$)"),
+        "{lms_id}",
+    ),
+    Layout(
+        "brightspace",
+        re.compile(
+            r"(?P<number>\d+)-\d+ - (?:(?P<username>\S*\d\S*) - )?(?P<name>.+?) ?- "
+            r"(?P<time>[^-]*\d{4},? \d{1,2}[:_.]?\d\d(?:\s?[AP]M)?)"
+        ),
+        "{name} {number}",
+    ),
+    Layout("gradescope", re.compile(r"submission_\d+$"), "{0}"),
+    Layout(
+        "canvas",
+        re.compile(r"(?:(?P<late>LATE)_)?anon_(?P<name>[A-Za-z0-9]+)_(?P<attachment>\d{3,})_"),
+        "anon_{name}",
+    ),
+    Layout(
+        "canvas",
+        re.compile(
+            r"(?P<name>\w*?)(?:_(?P<late>LATE|late))?_(?P<lms_id>[1-9]\d*)_(?:(?P<attachment>[1-9]\d{2,})_|(?:text|link)\.html$)"
+        ),
+        "{lms_id}",
+    ),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Sender:
+    """What a download says about who sent a file."""
+
+    source: str
+    id: str  # not yet safe as a folder name
+    name: str = ""
+    email: str = ""
+    lms_id: str = ""
+    username: str = ""
+    time: str = ""
+    late: bool = False
+    attachment: int = 0  # Canvas numbers uploads in order
+    return_name: str = ""
+    note: str = ""
+
+
+def find_senders(
+    root: Path,
+    entries: Sequence[Entry],
+    lesson_of: dict[Entry, str],
+    lessons: Sequence[str],
+    read: Callable[[Entry], bytes],
+) -> Iterator[tuple[Entry, list[Sender]]]:
+    """The senders of each entry under one path: none for a file that belongs to nobody, several for a group's."""
+    by_parts = {entry.parts: entry for entry in entries}
+
+    def beside(*parts: str) -> bytes:
+        with suppress(KeyError, Unreadable):
+            return read(by_parts[parts])
+        return b""
+
+    above = tuple(clean_name(part) for part in (root.resolve() if root.is_dir() else root.absolute()).parts[1:])
+    if len(entries) == 1 and entries[0].path == root and not entries[0].members:
+        above = above[:-1]  # a single file, whose name is its entry's
+    matches = _lms_matches(entries, above[-1:], by_parts)
+    exports: dict[Parts, dict[str, tuple[str, list[dict[str, str]]]]] = {}
+    for entry, (layout, folder, found) in matches.items():
+        sender = _sender(layout, found)
+        if layout.source == "gradescope":
+            if folder not in exports:
+                exports[folder] = read_metadata(beside(*folder, METADATA_FILE))
+            yield entry, _submitters(sender, *exports[folder].get(found[0], ("", [])))
+        elif layout.source == "blackboard":
+            yield entry, [_with_receipt(sender, found, beside(*folder, f"{found[0]}.txt"))]
+        else:
+            yield entry, [sender]
+
+    rest = [entry for entry in entries if entry not in matches]
+    names = _plain_names(rest, lesson_of, lessons, above, is_download=bool(matches))
+    for entry in rest:
+        if entry not in names:
+            yield entry, []
+            continue
+        # Only in nbgrader's own layout, and never out of a zip that a student may have made.
+        stamped = entry.parts[-2:-1] in [(), *((lesson,) for lesson in lessons)] and not any(map(is_zip, entry.parts))
+        stamp = beside(*entry.parts[:-1], "timestamp.txt") if stamped else b""
+        time = stamp[:100].decode("utf-8-sig", errors="replace").strip()
+        yield entry, [Sender("nbgrader" if stamp else "folder", names[entry], time=time)]
+
+
+def _lms_matches(
+    entries: Sequence[Entry], root_name: Parts, by_parts: dict[Parts, Entry]
+) -> dict[Entry, tuple[Layout, Parts, re.Match[str]]]:
+    """For each entry, the outermost name in its path that an LMS wrote, and the folder in which that name stands."""
+    matches = {}
+    for entry in entries:
+        folders = [(entry.parts[:depth], part) for depth, part in enumerate(entry.parts)]
+        for folder, part in [
+            *(((), name) for name in root_name if "_assignsubmission" in name or " - " in name),
+            *folders,
+        ]:
+            fits = ((layout, found) for layout in LAYOUTS if (found := layout.pattern.match(part[:255])))
+            layout, found = next(fits, (None, None))
+            if layout and found and (layout.source != "gradescope" or (*folder, METADATA_FILE) in by_parts):
+                matches[entry] = layout, folder, found
+                break
+    # In one student's folder among others, such a name is chance: alice/hw_2026_1015_final.ipynb.
+    senders = defaultdict(set)
+    for layout, folder, found in matches.values():
+        senders[layout.source, folder].add(_sender(layout, found).id)
+    real = {
+        source
+        for (source, folder), ids in senders.items()
+        if len(ids) > 1 or all(entry.parts[: len(folder)] == folder[: len(entry.parts)] for entry in entries)
+    }
+    return {entry: match for entry, match in matches.items() if match[0].source in real}
+
+
+def _sender(layout: Layout, found: re.Match[str]) -> Sender:
+    fields = defaultdict(str, found.groupdict(""))
+    return Sender(
+        layout.source,
+        layout.id.format(found[0], **fields),
+        name=fields["name"],
+        lms_id=fields["lms_id"],
+        username=fields["username"],
+        time=fields["time"],
+        late=bool(fields["late"]),
+        attachment=int(fields["attachment"] or 0),
+        return_name=layout.return_name.format(found[0], **fields),
+    )
+
+
+def _with_receipt(sender: Sender, found: re.Match[str], receipt: bytes) -> Sender:
+    """Only Blackboard's receipt has the name, and tells where a username with an underscore starts."""
+    named = re.match(r"[^:\n]*:\s*(.*?) *\(([^()\n]+)\)\s*$", receipt[:500].decode(errors="replace"), re.MULTILINE)
+    if named and f"{found['title']}_{found['lms_id']}".endswith(f"_{named[2]}"):
+        return replace(sender, id=named[2], lms_id=named[2], name=clean_name(named[1]))
+    return replace(sender, username=f"{found['title']}_{found['lms_id']}")  # keeps jane_doe and john_doe apart
+
+
+def _submitters(folder: Sender, time: str, people: list[dict[str, str]]) -> list[Sender]:
+    note = f"A group's submission, graded for each of its {len(people)} members." if len(people) > 1 else ""
+    members = [
+        replace(folder, id=identity, name=person["name"], email=person["email"], time=time, note=note)
+        for person in people
+        if (identity := person["sid"] or person["email"] or person["name"])
+    ]
+    return members or [replace(folder, time=time, note="Gradescope names no student for this submission.")]
+
+
+def _plain_names(
+    entries: Sequence[Entry], lesson_of: dict[Entry, str], lessons: Sequence[str], above: Parts, is_download: bool
+) -> dict[Entry, str]:
+    """A student is the first name in a file's path that is not a lesson's or a wrapping folder's."""
+    titles = "|".join(map(re.escape, [*lessons, "submissions", "submitted"]))
+    unnamed = re.compile(rf"(copy of )?({titles})( ?\(\d+\)|-\d| copy( \d+)?|-copy\d+)*", re.IGNORECASE)
+
+    def named(parts: Parts) -> Parts:
+        return tuple(stem for stem in map(_stem, parts) if not unnamed.fullmatch(stem))
+
+    names = {entry: named(entry.parts) for entry in entries}
+    if lesson_of and not is_download and not any(names[entry] for entry in lesson_of if entry in names):
+        own_folder = named(above)[-1:]  # only lessons' names are here, so this is one student's folder or zip
+        if own_folder and not any(
+            _is_folder(entry) and names[entry] and "svmlab" not in entry.parts for entry in lesson_of
+        ):
+            return dict.fromkeys(entries, own_folder[0])
+
+    depth = 0
+    while _wraps(names, lesson_of, depth, named(above)[-1:], zipped=any(map(is_zip, above[-1:]))):
+        depth += 1
+    students = {}
+    for entry, parts in names.items():
+        loose = len(parts) <= depth + 1 and not _is_folder(entry) and parts[-1:] == named(entry.parts[-1:])
+        if entry in lesson_of or entry.parts[-1].lower().endswith(".ipynb"):
+            students[entry] = parts[depth] if len(parts) > depth else _stem(entry.parts[-1])
+        elif len(parts) > depth and not loose and not is_download and parts[depth] != "svmlab":
+            students[entry] = parts[depth]
+    return students
+
+
+def _wraps(names: dict[Entry, Parts], lesson_of: dict[Entry, str], depth: int, root: Parts, zipped: bool) -> bool:
+    """Whether all the notebooks lie in one folder at this depth that is the class's, and not a student's."""
+    notebooks = {entry: names[entry][depth:] for entry in lesson_of if entry in names}
+    if len({parts[:1] for parts in notebooks.values()}) != 1:
+        return False
+    senders: dict[str, set[str]] = defaultdict(set)
+    for entry, parts in notebooks.items():
+        senders[lesson_of[entry]].update(parts[1:2])
+    folder = next(iter(notebooks.values()))[:1]
+    likely = depth == 0 and (zipped or folder == root)
+    return max(map(len, senders.values())) >= (2 if likely else 4)
+
+
+def _is_folder(entry: Entry) -> bool:
+    return entry.is_folder or is_zip(entry.parts[-1])
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"(\.ipynb(\.\w+)*|\.zip|\.json|\.txt)$", "", name, flags=re.IGNORECASE) or name

@@ -1,0 +1,123 @@
+"""Any bytes, read as a notebook's cells or refused with the cause."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+MAX_MB = 64
+MAX_CELLS = 2_000
+MAX_VALUES = 1_000_000  # outside the outputs; bounds the memory that parsing takes
+
+_OTHER_FORMATS = {
+    b"%PDF": "a PDF",
+    b"PK\x03\x04": "a zip or an Office document",
+    b"<": "a web page",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8": "a picture",
+}
+_PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+_UNWRITABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def _json_array(depth: int) -> str:
+    inner = f"|{_json_array(depth - 1)}" if depth else ""
+    return rf'\[(?:"[^"\\]*+(?:\\.[^"\\]*+)*+"|[^"\[\]]++{inner})*+\]'
+
+
+# Outputs are cut before parsing: a million printed lines would otherwise become a million objects.
+_OUTPUTS = re.compile(rf'"outputs": ?{_json_array(8)}')
+
+
+class Unreadable(Exception):
+    """The message is the cause, as a sentence for the student."""
+
+
+@dataclass(frozen=True)
+class SubmittedCell:
+    is_code: bool
+    source: str
+    grade_id: str = ""
+    id: str = ""
+    attachments: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # pasted pictures
+
+
+@dataclass(frozen=True)
+class Submitted:
+    cells: tuple[SubmittedCell, ...]
+    lesson: str = ""  # as its metadata claims
+
+
+def read_notebook(content: bytes) -> Submitted:
+    document = _parse(content)
+    cells = _get(document, "cells")
+    if not isinstance(cells, list):
+        raise Unreadable("The file is JSON, but not a Jupyter notebook of format 4.")
+    if len(cells) > MAX_CELLS:
+        raise Unreadable(f"The notebook has more than {MAX_CELLS:,} cells.")
+    lesson = _text(_get(document, "metadata", "svmlab", "lesson"))
+    return Submitted(tuple(_cell(cell) for cell in cells if isinstance(cell, dict)), lesson)
+
+
+def writable(text: str) -> str:
+    """The text without what UTF-8, SQLite or Python's compiler would refuse."""
+    if text.isascii() and "\x00" not in text:
+        return text
+    return _UNWRITABLE.sub(lambda found: "" if found[0] == "\x00" else "\ufffd", text)
+
+
+def _parse(content: bytes) -> Any:
+    if len(content) > MAX_MB * 2**20:
+        raise Unreadable(f"The file is larger than {MAX_MB} MB.")
+    for start, kind in _OTHER_FORMATS.items():
+        if content[:100].lstrip().startswith(start):
+            raise Unreadable(f"The file is {kind}, not a notebook.")
+    text = _OUTPUTS.sub('"outputs":0', content.decode(json.detect_encoding(content), errors="replace"))
+    text = text.strip("\x00\x1a\ufeff \t\r\n")
+    if not text:
+        raise Unreadable("The file is empty.")
+    if not text.startswith(("{", "[")):
+        raise Unreadable("The file is not a notebook: it may be a script or plain text under a notebook's name.")
+    if sum(map(text.count, ",[{")) > MAX_VALUES:
+        raise Unreadable(f"The notebook holds more than {MAX_VALUES:,} values besides its outputs.")
+    try:
+        return json.loads(text, strict=False, parse_int=float)
+    except RecursionError:
+        raise Unreadable("The file is nested too deeply to be a notebook.") from None
+    except json.JSONDecodeError as error:
+        if error.pos >= len(text) - 6 or error.msg.startswith("Unterminated"):
+            raise Unreadable("The file is cut short: it was not saved or uploaded in full.") from None
+        raise Unreadable(f"The file is damaged near {text[error.pos : error.pos + 20]!r}: it is not JSON.") from None
+
+
+def _cell(cell: dict[str, Any]) -> SubmittedCell:
+    return SubmittedCell(
+        is_code=cell.get("cell_type") not in ("markdown", "raw", "heading"),
+        source=_text(cell.get("source")).replace("\r\n", "\n").replace("\r", "\n"),
+        grade_id=_text(_get(cell, "metadata", "nbgrader", "grade_id")),
+        id=_text(cell.get("id") or _get(cell, "metadata", "id")),  # Colab keeps it in the metadata
+        attachments=_pictures(cell.get("attachments")),
+    )
+
+
+def _pictures(attachments: Any) -> dict[str, dict[str, str]]:
+    if not isinstance(attachments, dict):
+        return {}
+    return {
+        writable(name): {kind: data}
+        for name, bundle in attachments.items()
+        for kind in _PICTURE_TYPES
+        if re.fullmatch(r"[A-Za-z0-9+/=\s]+", data := _text(_get(bundle, kind)))
+    }
+
+
+def _get(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _text(value: Any) -> str:
+    lines = value if isinstance(value, list) else [value]
+    return writable("".join([line for line in lines if isinstance(line, str)]))

@@ -1,0 +1,117 @@
+"""Choosing, among everything that one student sent, the file to grade for each lesson."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from svmlab_grader.intake.archives import Entry
+from svmlab_grader.intake.identify import Identified
+from svmlab_grader.intake.layouts import Sender
+from svmlab_grader.intake.recognise import Recognised
+
+
+@dataclass(frozen=True, slots=True)
+class SentFile:
+    root: Path  # the path that was given
+    entry: Entry
+    sender: Sender
+    who: Identified
+    time: datetime | None  # without a zone where none is known
+    notebook: Recognised | None
+    cause: str  # why it is unreadable, if it was meant to be a notebook
+    lesson: str | None  # a guess, unless it is readable
+
+    @property
+    def name(self) -> str:
+        return self.entry.parts[-1]
+
+    @property
+    def effort(self) -> int:
+        return -1 if self.notebook is None else bool(self.notebook.attempted) + self.notebook.touched
+
+
+@dataclass(frozen=True)
+class Choice:
+    file: SentFile
+    notes: list[str]
+    doubts: list[str]
+    unreadable: str | None = None
+
+
+def choose(files: Sequence[SentFile], asked: str | None, reasons: dict[str, str]) -> Iterator[Choice]:
+    """One choice per lesson. Why each other notebook was passed over goes into `reasons`, by origin."""
+    readable = {(file.root, file.lesson) for file in files if file.notebook}
+    roots = {root for root, _ in readable}
+    worked = {file.lesson for file in files if file.effort > 0}
+    by_lesson, extras = defaultdict(list), set()
+    for file in files:
+        named = file.cause and (file.lesson == asked or str(file.lesson) in "/".join(file.entry.parts).lower())
+        if file.notebook is None and file.root in roots and (file.root, file.lesson) not in readable and not named:
+            continue
+        # A student may send their whole course folder, and its other notebooks must not replace earlier submissions.
+        beside_asked = asked in worked and file.lesson != asked
+        blank_extra = worked and file.lesson not in (*worked, asked) and (asked or file.entry.members)
+        if file.notebook and (beside_asked or blank_extra):
+            reasons[file.entry.origin] = f"It is lesson {file.lesson}, sent along with the student's work on another."
+            extras.update(worked & {file.lesson})
+        else:
+            by_lesson[file.lesson].append(file)
+
+    for lesson in sorted(by_lesson, key=str):
+        choice = _best(by_lesson[lesson], reasons)
+        if asked and lesson != asked:
+            choice.notes.append(f"This is lesson {lesson}, not {asked}, and was graded as that.")
+        elif extras:
+            choice.notes.append(f"Work on {_listing(sorted(map(str, extras)))} came along, and was not graded.")
+        yield choice
+
+
+def _best(files: list[SentFile], reasons: dict[str, str]) -> Choice:
+    effort = max(file.effort for file in files)
+    if effort < 0:
+        file = max(files, key=lambda file: (bool(file.cause), _moment(file)))
+        sent = [file.name for file in files if not file.entry.is_folder]
+        return Choice(file, [], [], file.cause or f"No notebook was sent{', only ' + _listing(sent) if sent else ''}.")
+
+    rivals = [file for file in files if file.effort == effort]
+    latest = _latest(rivals)
+    chosen = max(latest, key=lambda file: (file.notebook and file.notebook.attempted, _moment(file), file.entry.size))
+    versions = {file.notebook.digest: file for file in latest if file.notebook}
+    notes, doubts = [], []
+    if len(versions) > 1:
+        names = _listing(["/".join(file.entry.parts) for file in versions.values()])
+        doubts.append(f"Which version is the latest cannot be told: {names}. Graded {chosen.name}.")
+    elif len(latest) < len(rivals):
+        notes.append(f"Graded the latest of {len(rivals)} versions.")
+
+    for file in files:
+        is_later = _latest([chosen, file]) == [file]
+        if file.notebook and file is not chosen:
+            reasons[file.entry.origin] = f"Another version was graded: {chosen.name}."
+            if file.effort < effort:
+                notes.append(f"Passed over {file.name}, {'a later' if is_later else 'a'} copy with no answers in it.")
+        elif file.cause:
+            (doubts if is_later or effort < 2 else notes).append(f"Passed over {file.name}. {file.cause}")
+    return Choice(chosen, list(dict.fromkeys(notes))[:20], doubts[:20])
+
+
+def _latest(files: list[SentFile]) -> list[SentFile]:
+    """The files of the last attempt, or all of them where attempts cannot be put in order."""
+    timed = all(file.time for file in files) and len({file.time.tzinfo is None for file in files if file.time}) == 1
+    # Canvas's numbers order two downloads; the files within one all belong to the same attempt.
+    numbered = all(file.sender.attachment for file in files)
+    last = max(files, key=_moment)
+    if timed:
+        return [file for file in files if file.time == last.time]
+    return [file for file in files if file.root == last.root] if numbered else files
+
+
+def _moment(file: SentFile) -> tuple[datetime, int]:
+    time = file.time or datetime.min
+    return time if time.tzinfo else time.replace(tzinfo=UTC), file.sender.attachment
+
+
+def _listing(names: list[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
