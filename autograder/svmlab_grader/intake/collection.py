@@ -100,15 +100,22 @@ class _Batch:
         lesson_of = {entry: notebook.lesson for entry, notebook in notebooks.items()}
         sent = list(find_senders(path, entries, lesson_of, list(self.releases), self.archives.read))
         students = self.register.identify(sender for _, senders in sent for sender in senders)
-        usual = _commonest(list(notebooks.values()))
+        by_download = defaultdict(list)
         for entry, senders in sent:
-            lesson = lesson_of.get(entry) or self.asked or self._named_in(entry) or usual
+            if senders and entry in notebooks:
+                by_download[senders[0].download].append(notebooks[entry])
+        usual = {download: _commonest(found) for download, found in by_download.items()}
+        for entry, senders in sent:
             for sender in senders:
+                lesson = lesson_of.get(entry) or self.asked or self._named_in(entry) or usual.get(sender.download)
+                download = path.joinpath(*sender.download) if sender.download else path
                 for who in students[sender]:
                     time = parse_time(sender.time or who.time)
                     if time and not time.tzinfo:
                         time = time.replace(tzinfo=self.zone)
-                    yield SentFile(path, entry, sender, who, time, notebooks.get(entry), causes.get(entry, ""), lesson)
+                    yield SentFile(
+                        download, entry, sender, who, time, notebooks.get(entry), causes.get(entry, ""), lesson
+                    )
 
     def _read(self, path: Path) -> tuple[list[Entry], dict[Entry, Recognised], dict[Entry, str]]:
         """The entries that may be someone's; the notebooks among them; and the cause for each that fails to be one."""

@@ -1,5 +1,6 @@
 """From what a download says of a sender to a student, through the roster if there is one."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -7,6 +8,10 @@ from dataclasses import dataclass, replace
 from svmlab_grader.intake.layouts import Sender
 from svmlab_grader.intake.roster import Listed
 from svmlab_grader.intake.students import Directory, Student, name_keys, safe_id, tagged
+
+_PLAIN = ("folder", "nbgrader")
+_GROUP_NAME = re.compile("group|team|grupo|gruppe", re.IGNORECASE)
+_UNKNOWN_MEMBERS = "If this is a group, its members are not known. A roster with a Group column names them."
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,10 +38,14 @@ class Register:
         # Senders whom the LMS tells apart must not become one student.
         holders = defaultdict(set)
         for sender, students in found.items():
-            if sender.source not in ("folder", "nbgrader") and not self._members(sender):
-                holders[sender.source, students[0].student.id].add(_identity(sender))
+            if sender.source not in _PLAIN and not self._members(sender):
+                holders[sender.download, students[0].student.id].add(_identity(sender))
         for sender, (first, *others) in found.items():
-            if not others and len(holders.get((sender.source, first.student.id), ())) > 1:
+            if (
+                not others
+                and len(holders.get((sender.download, first.student.id), ())) > 1
+                and sender.source not in _PLAIN
+            ):
                 found[sender] = [self._namesake(sender)]
         return found
 
@@ -46,14 +55,14 @@ class Register:
     def _students(self, sender: Sender) -> list[Identified]:
         own = _as_sent(sender)
         if not self._roster:
-            return [Identified(own)]
+            return [Identified(own, notes=(_UNKNOWN_MEMBERS,) if _GROUP_NAME.search(sender.name) else ())]
         if members := self._members(sender):
             note = f"The submission of {members[0].group}, graded for each of its {len(members)} members."
             return [Identified(listed.student, listed.time, (note,)) for listed in members]
 
         clues = replace(own, name=own.name or sender.id)
-        numbers = self._directory.find(replace(clues, id=safe_id(sender.username)) if sender.username else clues)
-        fits = [self._roster[number] for number in numbers or self._directory.find(clues)]
+        numbers = self._directory.find(Student(safe_id(sender.username)), sender.source) if sender.username else []
+        fits = [self._roster[number] for number in numbers or self._directory.find(clues, sender.source)]
         if len(fits) != 1:
             doubt = f"{clues.name} is not on the roster."
             if fits:
@@ -63,15 +72,12 @@ class Register:
         (listed,) = fits
         student = replace(listed.student, lms_id=sender.lms_id or listed.student.lms_id)
         same_lms_id = bool(sender.lms_id) and sender.lms_id == listed.student.lms_id
-        notes: tuple[str, ...] = ()
-        doubts: tuple[str, ...] = ()
-        if sender.source == "canvas" and student.name and not name_keys(sender.name) & name_keys(student.name):
-            message = f"The file is named for {sender.name}. If that is a group, only this member is known."
-            notes, doubts = (
-                ((message,), ()) if same_lms_id else ((), (f"Only the number fits {student.name}. {message}",))
-            )
+        doubts = []
+        # A group's file bears its name, and one member's number or its own.
+        if sender.source in ("canvas", "moodle") and not _is_named_in(student.name, sender.name):
+            doubts.append(f"The file is named for {sender.name}, but has {student.name}'s number. {_UNKNOWN_MEMBERS}")
         # A worksheet with other participant numbers is another assignment's, and so are its times.
-        return [Identified(student, listed.time if same_lms_id else "", notes, doubts)]
+        return [Identified(student, listed.time if same_lms_id else "", doubts=tuple(doubts))]
 
     def _off_roster(self, student: Student, sender: Sender) -> Student:
         return replace(student, id=tagged(student.id, repr(_identity(sender)))) if student.id in self._ids else student
@@ -95,6 +101,13 @@ def _as_sent(sender: Sender) -> Student:
 
 def _identity(sender: Sender) -> tuple[str, ...]:
     return sender.id, sender.lms_id, sender.name, sender.email, sender.username
+
+
+def _is_named_in(name: str, label: str) -> bool:
+    """Whether a label holds any word of the name. Anonymous marking leaves nothing to compare."""
+    if not name or label in ("", "Participant"):
+        return True
+    return any(word in key for part in name.split() for word in name_keys(part) for key in name_keys(label))
 
 
 def _group_key(name: str) -> str:

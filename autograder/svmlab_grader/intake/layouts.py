@@ -73,6 +73,7 @@ class Sender:
     attachment: int = 0  # Canvas numbers uploads in order
     return_name: str = ""
     note: str = ""
+    download: Parts = ()  # the folder or zip that the LMS made; one path may hold several
 
 
 def find_senders(
@@ -96,7 +97,7 @@ def find_senders(
     matches = _lms_matches(entries, above[-1:], by_parts)
     exports: dict[Parts, dict[str, tuple[str, list[dict[str, str]]]]] = {}
     for entry, (layout, folder, found) in matches.items():
-        sender = _sender(layout, found)
+        sender = replace(_sender(layout, found), download=folder)
         if layout.source == "gradescope":
             if folder not in exports:
                 exports[folder] = read_metadata(beside(*folder, METADATA_FILE))
@@ -191,15 +192,12 @@ def _plain_names(
         return tuple(stem for stem in map(_stem, parts) if not unnamed.fullmatch(stem))
 
     names = {entry: named(entry.parts) for entry in entries}
-    if lesson_of and not is_download and not any(names[entry] for entry in lesson_of if entry in names):
-        own_folder = named(above)[-1:]  # only lessons' names are here, so this is one student's folder or zip
-        if own_folder and not any(
-            _is_folder(entry) and names[entry] and "svmlab" not in entry.parts for entry in lesson_of
-        ):
-            return dict.fromkeys(entries, own_folder[0])
+    root = named(above)[-1:]
+    if root and lesson_of and not is_download and not any(names.get(entry) for entry in lesson_of):
+        return dict.fromkeys(entries, root[0])  # the notebooks bear only lessons' names: one student's folder or zip
 
     depth = 0
-    while _wraps(names, lesson_of, depth, named(above)[-1:], zipped=any(map(is_zip, above[-1:]))):
+    while _wraps(names, lesson_of, depth, root, zipped=any(map(is_zip, above[-1:]))):
         depth += 1
     students = {}
     for entry, parts in names.items():

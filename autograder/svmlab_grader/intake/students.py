@@ -61,13 +61,13 @@ class Directory:
                 for key in clue:
                     self._index[key].add(number)
 
-    def find(self, student: Student) -> list[int]:
+    def find(self, student: Student, lms: str) -> list[int]:
         """The places in the list that fit: by LMS id, id, email, then name. More than one means namesakes."""
         found: set[int] = set()
         for clue in _clues(student, []):
             fits = set().union(*(self._index.get(key, ()) for key in clue))
             if clue and clue[0][0] in ("name", "words"):
-                fits = {number for number in fits if not _differ(student, self._students[number])}
+                fits = {number for number in fits if not _differ(student, self._students[number], lms)}
             found = (found & fits or found) if found else fits
             if len(found) == 1:
                 break
@@ -88,6 +88,7 @@ def _clues(student: Student, aliases: list[str]) -> list[list[tuple[str, str]]]:
     return [[key for key in clue if key[1]] for clue in clues]
 
 
-def _differ(one: Student, other: Student) -> bool:
-    """Namesakes with different email addresses are different people."""
-    return bool(one.email and other.email) and one.email.casefold() != other.email.casefold()
+def _differ(one: Student, other: Student, lms: str) -> bool:
+    """Namesakes with different emails or LMS ids are different people. Moodle's ids last for one assignment only."""
+    pairs = [(one.email, other.email), *([] if lms == "moodle" else [(one.lms_id, other.lms_id)])]
+    return any(mine and theirs and id_key(mine) != id_key(theirs) for mine, theirs in pairs)

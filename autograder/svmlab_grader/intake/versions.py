@@ -14,7 +14,7 @@ from svmlab_grader.intake.recognise import Recognised
 
 @dataclass(frozen=True, slots=True)
 class SentFile:
-    root: Path  # the path that was given
+    download: Path
     entry: Entry
     sender: Sender
     who: Identified
@@ -42,13 +42,18 @@ class Choice:
 
 def choose(files: Sequence[SentFile], asked: str | None, reasons: dict[str, str]) -> Iterator[Choice]:
     """One choice per lesson. Why each other notebook was passed over goes into `reasons`, by origin."""
-    readable = {(file.root, file.lesson) for file in files if file.notebook}
-    roots = {root for root, _ in readable}
+    readable = {(file.download, file.lesson) for file in files if file.notebook}
+    downloads = {download for download, _ in readable}
     worked = {file.lesson for file in files if file.effort > 0}
     by_lesson, extras = defaultdict(list), set()
     for file in files:
         named = file.cause and (file.lesson == asked or str(file.lesson) in "/".join(file.entry.parts).lower())
-        if file.notebook is None and file.root in roots and (file.root, file.lesson) not in readable and not named:
+        if (
+            file.notebook is None
+            and file.download in downloads
+            and (file.download, file.lesson) not in readable
+            and not named
+        ):
             continue
         # A student may send their whole course folder, and its other notebooks must not replace earlier submissions.
         beside_asked = asked in worked and file.lesson != asked
@@ -105,7 +110,7 @@ def _latest(files: list[SentFile]) -> list[SentFile]:
     last = max(files, key=_moment)
     if timed:
         return [file for file in files if file.time == last.time]
-    return [file for file in files if file.root == last.root] if numbered else files
+    return [file for file in files if file.download == last.download] if numbered else files
 
 
 def _moment(file: SentFile) -> tuple[datetime, int]:
