@@ -72,13 +72,14 @@ def hint(name: str) -> None:
 
 
 def solution(name: str) -> None:
-    """Show the reference solution, in a folder that `svmlab start` made."""
-    path = _find(name)[0] / SOLUTIONS_FILE
-    sources = json.loads(path.read_bytes())["solutions"] if path.is_file() else {}
-    if name in sources:
-        show_markdown(f"One way to write it. Read it, hide it, then write your own.\n\n```python\n{sources[name]}\n```")
-    else:
-        show_markdown(f'Solutions are switched off in this copy of the course. `hint("{name}")` still works.')
+    """Show an exercise's reference or a written question's model answer, in a folder that `svmlab start` made."""
+    for path in (folder / SOLUTIONS_FILE for folder in lesson_folders()):
+        if path.is_file() and name in (solutions := json.loads(path.read_bytes())["solutions"]):
+            show_markdown(solutions[name])
+            return
+    if Path(SOLUTIONS_FILE).is_file():
+        _find(name)  # says what is wrong with the name
+    show_markdown("Solutions are switched off in this copy of the course. Hints still work.")
 
 
 def progress(lesson: str | None = None) -> None:

@@ -1,12 +1,13 @@
 """A course folder: where everything in it lies."""
 
+import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from svmlab.checking.locate import SUITE_FILE
+from svmlab.checking.locate import SUITE_FILE, shipped_course
 from svmlab_grader.errors import UserError, did_you_mean
 from svmlab_grader.settings import Settings, read_settings
 
@@ -22,7 +23,19 @@ class Course:
             raise UserError(f"There is no folder {folder}.")
         if not (folder / "course.toml").is_file():
             raise UserError(f"{folder.resolve()} has no course.toml. Give --course DIR, or make one: svmlab init DIR")
-        return cls(folder.resolve(), read_settings(folder / "course.toml"))
+        course = cls(folder.resolve(), read_settings(folder / "course.toml"))
+        settings, lessons = course.settings, course.lessons
+        for table in (settings.due, *settings.extensions.values(), *settings.received.values()):
+            for lesson in table.keys() - lessons:
+                raise UserError(
+                    f"{folder / 'course.toml'}: there is no lesson {lesson}.{did_you_mean(lesson, lessons)}"
+                )
+        return course
+
+    @classmethod
+    def shipped(cls) -> "Course":
+        """The course as installed, to copy from. It has no hidden suites."""
+        return cls(shipped_course(), Settings(seed="none"))
 
     @property
     def lessons(self) -> list[str]:
@@ -45,6 +58,10 @@ class Course:
 
     def hidden_suite_path(self, lesson: str) -> Path:
         return self.root / "hidden" / f"{lesson}.json"
+
+    def hidden_digest(self, public_digest: str) -> str:
+        """What the hidden suite is stamped with, if it matches this public suite and the course's seed."""
+        return hashlib.sha256(f"{public_digest} {self.settings.seed}".encode()).hexdigest()[:16]
 
     @property
     def gradebook_path(self) -> Path:

@@ -3,14 +3,41 @@
 import tomllib
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    ValidationInfo,
+)
 
 from svmlab_grader.errors import UserError, did_you_mean
 
 Share = Annotated[float, Field(ge=0, le=1)]
+
+
+def _with_time_of_day(value: Any) -> Any:
+    if not isinstance(value, datetime) and ":" not in str(value):
+        raise ValueError("give the time of day too, as in 2027-02-01 23:59:00")
+    return value
+
+
+def _with_zone(time: datetime, info: ValidationInfo) -> datetime:
+    if time.tzinfo:
+        return time
+    if not (zone := info.data.get("timezone")):
+        raise ValueError('this time has no zone: set one at the top of the file, as in timezone = "Europe/London"')
+    return time.replace(tzinfo=zone)
+
+
+Time = Annotated[datetime, BeforeValidator(_with_time_of_day), AfterValidator(_with_zone)]
 
 
 class _Table(BaseModel):
@@ -20,7 +47,7 @@ class _Table(BaseModel):
 class Limits(_Table):
     """What a submission's code may use."""
 
-    seconds: PositiveFloat = 10  # for one cell, or for one exercise's cases
+    seconds: PositiveFloat = 10  # for one statement of a cell, or for one exercise's cases
     notebook_seconds: PositiveFloat = 300
     memory_mb: PositiveInt = 1024
     output_mb: PositiveInt = 8
@@ -45,8 +72,9 @@ class Settings(_Table):
     roster: str | None = None
     limits: Limits = Limits()
     late: Late = Late()
-    due: dict[str, datetime] = {}  # by lesson
-    extensions: dict[str, dict[str, datetime]] = {}  # by student, then lesson
+    due: dict[str, Time] = {}  # by lesson
+    extensions: dict[str, dict[str, Time]] = {}  # by student, then lesson
+    received: dict[str, dict[str, Time]] = {}  # likewise, where the download gives no time, or a wrong one
     partial_credit: dict[str, dict[str, Share]] = {}  # by exercise, then mistake
 
 
@@ -62,4 +90,4 @@ def read_settings(path: Path) -> Settings:
         if first["type"] == "extra_forbidden":
             known = [name for table in (Settings, Limits, Late, LateStep) for name in table.model_fields]
             raise UserError(f"{path}: unknown setting {key}.{did_you_mean(str(first['loc'][-1]), known)}") from None
-        raise UserError(f"{path}: {key}: {first['msg']}.") from None
+        raise UserError(f"{path}: {key}: {first['msg'].removeprefix('Value error, ')}.") from None

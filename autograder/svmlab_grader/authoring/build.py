@@ -1,8 +1,13 @@
 """`svmlab build`: one lesson's generated files, proved and then written, or compared with what is there."""
 
 import json
+import multiprocessing
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -11,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from svmlab.checking.locate import SUITE_FILE
 from svmlab.checking.suite import BadSuite, Suite
 from svmlab_grader.authoring import proof
-from svmlab_grader.authoring.freeze import freeze_lesson, suite_digest, suite_text
+from svmlab_grader.authoring.freeze import freeze_lesson, suite_text
 from svmlab_grader.authoring.lesson import Lesson
 from svmlab_grader.authoring.notebooks import notebook_text, released_notebook
 from svmlab_grader.course import Course
@@ -26,6 +31,15 @@ class Built:
     warnings: list[str] = field(default_factory=list)
 
 
+def each_lesson(step: Callable[[Course, str], Built], course: Course, names: list[str]) -> Iterator[Built]:
+    """Side by side, where there are enough lessons to pay for starting the processes."""
+    if len(names) <= 2:
+        yield from map(partial(step, course), names)
+        return
+    with ProcessPoolExecutor(min(4, os.cpu_count() or 1), multiprocessing.get_context("spawn")) as pool:
+        yield from pool.map(partial(step, course), names)
+
+
 def build_lesson(course: Course, name: str, redraw: bool = False, seeds: int = 0) -> Built:
     """Writes nothing. `seeds` further course seeds are tried too, to show that none would break the build."""
     lesson = Lesson.load(course.source_folder(name))
@@ -33,11 +47,11 @@ def build_lesson(course: Course, name: str, redraw: bool = False, seeds: int = 0
     with threadpool_limits(1):
         public = None if redraw else _current(course.public_suite_path(name), lesson.digest)
         if public is None:
-            public = freeze_lesson(lesson, None)
+            public = Suite(name, lesson.digest, freeze_lesson(lesson, None))
             warnings = list(proof.mutation_warnings(lesson, public))
-        hidden = None if redraw else _current(course.hidden_suite_path(name), suite_digest(lesson.digest, seed))
+        hidden = None if redraw else _current(course.hidden_suite_path(name), course.hidden_digest(lesson.digest))
         if hidden is None:
-            hidden = freeze_lesson(lesson, seed)
+            hidden = Suite(name, course.hidden_digest(lesson.digest), freeze_lesson(lesson, seed))
             proof.require_stubs_fail(lesson, released, public)
         for trial in range(seeds):
             freeze_lesson(lesson, f"trial {trial}")

@@ -28,17 +28,13 @@ from svmlab_grader.errors import UserError
 MOST_DRAWS = 25
 
 
-def freeze_lesson(lesson: Lesson, seed: str | None) -> Suite:
-    """The public suite if there is no seed, or else the hidden suite of the course with that seed."""
+def freeze_lesson(lesson: Lesson, seed: str | None) -> dict[str, FrozenExercise]:
+    """The public cases if there is no seed, or else the hidden cases of the course with that seed."""
     exercises = {}
     for name, authored in lesson.authored.items():
         with blamed_on(f"{lesson.name}, {name}"):
             exercises[name] = freeze(authored, seed)[0]
-    return Suite(lesson.name, suite_digest(lesson.digest, seed), exercises)
-
-
-def suite_digest(lesson_digest: str, seed: str | None) -> str:
-    return lesson_digest if seed is None else hashlib.sha256(f"{lesson_digest} {seed}".encode()).hexdigest()[:16]
+    return exercises
 
 
 def freeze(authored: Authored, seed: str | None) -> tuple[FrozenExercise, int]:

@@ -65,6 +65,8 @@ def _label(cells: list[NotebookNode], name: str, word: str, number: str, points:
         raise UserError(f"The text just above {name} has to hold **{word}.**")
     worth = f"{points:g} point{'' if points == 1 else 's'}"
     cells[-1].source = cells[-1].source.replace(f"**{word}.**", f"**{word} {number}** ({worth}).")
+    if word == _LABELS["written"]:
+        cells[-1].source += f'\n\nDouble-click below to answer. Studying alone? Then compare with `solution("{name}")`.'
     if without:
         modules = " or ".join(f"`{module}`" for module in without)
         cells[-1].source += f"\n\nWrite it without {modules}, which would do the work for you."

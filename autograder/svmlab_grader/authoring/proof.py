@@ -72,7 +72,7 @@ def mutation_warnings(lesson: Lesson, public: Suite) -> Iterator[str]:
         alive, listed = survivors(authored, public.exercises[name]), authored.exercise.equivalent
         for mutant in alive:
             if mutant not in listed:
-                yield f"{name}: the mutant {mutant!r} passes. Add a case, or give the reason in `equivalent`."
+                yield f"{lesson.name}, {name}: the mutant {mutant!r} passes. Add a case, or list it in `equivalent`."
         for mutant in listed:
             if mutant not in alive:
-                yield f"{name}: {mutant!r} is listed in `equivalent`, but no such mutant passes."
+                yield f"{lesson.name}, {name}: {mutant!r} is listed in `equivalent`, but no such mutant passes."

@@ -1,19 +1,37 @@
 """Commands that make a course: init and build."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from svmlab_grader.cli.options import CourseFolder, say, with_progress
 from svmlab_grader.errors import UserError
 
+if TYPE_CHECKING:
+    from svmlab_grader.course import Course
+
 app = typer.Typer()
 
 
 @app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to make.")],
+    lesson: Annotated[
+        list[str] | None, typer.Option("--lesson", metavar="LESSON", help="Take only this lesson; may be repeated.")
+    ] = None,
+) -> None:
+    """Make a course folder, with a secret seed for its hidden cases."""
+    from svmlab_grader.folders.course import make_course
+
+    course = make_course(folder, lesson or [])
+    build_lessons(course, course.lessons)
+    say(f"The course is in {course.root}. Next, in that folder: svmlab release {course.lessons[0]}")
+
+
+@app.command()
 def build(
-    lessons: Annotated[list[str] | None, typer.Argument(help="Only these lessons.", show_default=False)] = None,
+    lessons: Annotated[list[str] | None, typer.Argument(metavar="[LESSON]...", help="Only these lessons.")] = None,
     course: CourseFolder = Path(),
     check: Annotated[
         bool, typer.Option("--check", help="Write nothing, and fail if a generated file is stale.")
@@ -26,14 +44,36 @@ def build(
     Proves first that stubs fail, that right answers pass, that known mistakes fail and are named, and that no
     answer is in what students get.
     """
-    from svmlab_grader.authoring.build import build_lesson, check_lesson, write
+    from svmlab_grader.authoring.build import check_lesson, each_lesson
     from svmlab_grader.course import Course
 
     opened = Course.open(course)
-    for name in [opened.lesson(typed) for typed in lessons or opened.lessons]:
-        built = check_lesson(opened, name) if check else build_lesson(opened, name, redraw, seeds)
-        for warning in built.warnings:
-            say(f"warning: {name}, {warning}")
-        if not check:
-            write(opened, built)
-        say(f"{name}: {len(built.changed)} files {'stale' if check else 'written'}")
+    names = [opened.lesson(typed) for typed in lessons or opened.lessons]
+    if not check:
+        say(f"{build_lessons(opened, names, redraw, seeds)} files written.")
+        return
+    checked = list(with_progress(each_lesson(check_lesson, opened, names), len(names), "Checking"))
+    for warning in (warning for built in checked for warning in built.warnings):
+        say(f"Warning: {warning}")
+    if stale := [str(path.relative_to(opened.root)) for built in checked for path in built.changed]:
+        raise UserError(f"Out of date: {', '.join(stale)}. Run: svmlab build")
+    say("Everything is up to date.")
+
+
+def build_lessons(course: "Course", names: list[str], redraw: bool = False, seeds: int = 0) -> int:
+    """Returns the number of files written. Nothing is written unless every lesson passes its proof."""
+    from functools import partial
+
+    from svmlab_grader.authoring.build import build_lesson, each_lesson, write
+    from svmlab_grader.grading.gradebook import open_gradebook, register
+
+    step = partial(build_lesson, redraw=redraw, seeds=seeds)
+    lessons = list(with_progress(each_lesson(step, course, names), len(names), "Building"))
+    with open_gradebook(course) as gradebook:
+        for built in lessons:
+            register(gradebook, built.lesson, built.released)
+            for kept in write(course, built):
+                say(f"Somebody had worked in a generated notebook. It is kept as {kept}")
+            for warning in built.warnings:
+                say(f"Warning: {warning}")
+    return sum(len(built.changed) for built in lessons)

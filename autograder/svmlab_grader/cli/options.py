@@ -1,5 +1,6 @@
 """Arguments and output that several commands share."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -22,5 +23,7 @@ def with_progress(items: Iterable[T], total: int, doing: str) -> Iterator[T]:
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False, refresh_per_second=2) as progress:
+    # Results for a terminal are printed above the bar. Those for a pipe are left alone.
+    console, shared = Console(stderr=True, soft_wrap=True), sys.stdout.isatty()
+    with Progress(*columns, console=console, redirect_stdout=shared, refresh_per_second=2) as progress:
         yield from progress.track(items, total=total, description=doing)

@@ -1,0 +1,1 @@
+"""Grading a batch into nbgrader's gradebook, and reading the results back out."""
