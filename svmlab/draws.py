@@ -60,11 +60,11 @@ def until(draw: Callable[[], T], suits: Callable[[T], object]) -> T:
     raise RuntimeError(f"No draw suited in {MOST_TRIES} tries")
 
 
-def solved(K: np.ndarray, y: np.ndarray, box: float | None = None) -> tuple[np.ndarray, float]:
+def solved(K: np.ndarray, y: np.ndarray, box: float | None = None, tol: float = 1e-9) -> tuple[np.ndarray, float]:
     """libsvm's (α, b) for the Gram matrix K, good to about 1e-6, with exact zeros and bounds. No box: hard margin."""
     from sklearn.svm import SVC
 
-    model = SVC(C=box or 1e6, kernel="precomputed", tol=1e-9, max_iter=1_000_000).fit(K, y)
+    model = SVC(C=box or 1e6, kernel="precomputed", tol=tol, max_iter=1_000_000).fit(K, y)
     alpha = np.zeros(len(y))
     alpha[model.support_] = np.abs(model.dual_coef_[0])
     return alpha, float(model.intercept_[0])
@@ -76,15 +76,18 @@ def clean_soft_solution(
     """The soft margin's α as an interior-point solver leaves it: within 1e-7·C/n of exact, and never on a bound.
 
     Entries that are strictly inside the box lie at least 0.03·C/n from both its ends. `free` asks for some such entry
-    (True) or for none (False: about one draw in four, where C/n is small). None if the problem does not suit.
+    (True) or for none (False: common only where C/n is below about 0.3). None if the problem does not suit.
     """
     box = C / len(y)
-    alpha = solved(K, y, box)[0]
+    alpha, b = solved(K, y, box, tol=1e-5)  # asked for more, libsvm can stall where K is singular
     inside = (alpha > 0) & (alpha < box)
     if (np.abs(alpha[inside] / box - 0.5) > 0.47).any() or free not in (None, inside.any()):
         return None
+    levels = y * (K @ (alpha * y) + b)
+    if (np.abs(levels[~inside] - 1) < 1e-3).any():  # too near the edge to be sure that it belongs on a bound
+        return None
     if inside.any():
-        # libsvm keeps K in single precision, so the free entries are found again from their linear equations.
+        # With the bounds known, the other entries follow exactly from linear equations.
         Q, count = np.outer(y, y) * K, inside.sum()
         system = np.block([[Q[inside][:, inside], y[inside, None]], [y[inside], 0]])
         if np.linalg.cond(system) > 1e6:

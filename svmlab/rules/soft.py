@@ -23,14 +23,15 @@ def primal(got: Plane, want: Plane, X: np.ndarray, y: np.ndarray, C: float) -> N
         hint = "Moving the band along w, with no change of width, would lower the total slack."
     else:
         fact = f"w is {show(w)}, but should be {show(best_w)}."
-        kind, hint = _width_fault(np.linalg.norm(w), np.linalg.norm(best_w))
+        kind, hint = _width_fault(w, best_w)
     fact += f" Your objective is {show(cost)}, and the minimum is {show(least)}."
     # Solvers pick different b from one interval, so a mistake is known by how far b lies outside its own w's.
     seen = np.r_[w, b - np.clip(b, *optimal_biases(X @ w, y))]
-    raise Wrong(kind, fact, hint, seen, np.r_[best_w, 0], picture=pictures.planes(X, y, got, (best_w, best_b)))
+    raise Wrong(kind, fact, hint, seen, picture=pictures.planes(X, y, got, (best_w, best_b)))
 
 
-def _width_fault(length: float, best: float) -> tuple[str, str]:
+def _width_fault(w: np.ndarray, best_w: np.ndarray) -> tuple[str, str]:
+    length, best = np.linalg.norm(w), np.linalg.norm(best_w)
     if length < 1e-3 * best:
         return "w_is_zero", "w = 0 wins only if slack is free, or if w does nothing to lessen it."
     if length < (1 - TOLERANCE) * best:

@@ -1,0 +1,112 @@
+"""The rule for a quadratic programme that is handed over as matrices, and has many equivalent forms."""
+
+import numpy as np
+
+from svmlab.checking.shapes import no_return, shaped_like
+from svmlab.checking.values import show
+from svmlab.checking.wrong import Wrong, any_shape
+from svmlab.rules import pictures
+
+RIDGE = 2e-4  # relative to P's entries for w; people add up to 1e-4 to keep a solver happy
+IMPLIED = 1e-5  # for constraints of unit length; single precision costs 1e-7
+
+Programme = tuple[np.ndarray, ...]
+Fault = tuple[str, str, str]  # kind, fact, hint
+
+
+@any_shape
+def hard_primal(got: Programme, want: Programme, X: np.ndarray, y: np.ndarray) -> None:
+    """Equivalent means the same objective up to a positive factor, and the same feasible set."""
+    mine, right = (_standardised(each, X.shape[1] + 1) for each in (got, want))
+    fault = _objective_fault(mine[0], mine[1], right[0]) or _constraint_fault(mine[2], right[2])
+    if not fault:
+        return
+    kind, fact, hint = fault
+    P, q, walls = mine
+    distinct = np.unique(walls.round(9), axis=0)
+    scale = np.abs(P).max() or 1
+    seen = np.r_[P.ravel() / scale, q / scale, distinct.sum(axis=0), (distinct.T @ distinct).ravel() / len(y)]
+    # `seen` only tells mistakes apart. Nothing is offered to compare it with, as a student never sees it.
+    wrong = Wrong(kind, fact, hint, seen, wanted=(), noise=2e-3)
+    z, best = _solution(*mine), _solution(*right)
+    if z is not None and best is not None and np.abs(z - best).max() > 1e-2:
+        wrong.fact += f" Your problem's solution is z = {show(z.round(3))}, and the SVM's is {show(best.round(3))}."
+        inside = y * (X @ z[:-1] + z[-1]) < 0.99
+        wrong.picture = pictures.planes(X, y, (z[:-1].round(6), z[-1]), (best[:-1], best[-1]), inside)
+    raise wrong
+
+
+def _standardised(programme: Programme, size: int) -> Programme:
+    """P as cvxopt reads it, q, and the rows of (G, h) at unit length."""
+    if any(part is None for part in programme):
+        raise no_return()
+    P, q, G, h = programme
+    if P.shape != (size, size):
+        fact = f"P has shape {P.shape}, but z = (w, b) has {size} entries, so P should have shape {(size, size)}."
+        raise Wrong("wrong_variables", fact, "b is a variable too, though the objective leaves it out.", seen=P.shape)
+    q = shaped_like(q, np.zeros(size), "q")
+    if G.ndim != 2 or G.shape[1] != size or not len(G):
+        fact = f"G has shape {G.shape}, but needs a row for each constraint, and {size} columns: one for each variable."
+        if G.ndim == 2 and len(G) == size and G.shape[1] == h.size:
+            hint = "Rows and columns have changed places. cvxopt reads a nested list as columns."
+            raise Wrong("transposed", fact, hint, seen=())
+        raise Wrong("wrong_variables", fact, "Each row of G multiplies the whole of z = (w, b).", seen=G.shape)
+    walls = np.column_stack([G, shaped_like(h, np.zeros(len(G)), "h")])
+    lengths = np.linalg.norm(walls, axis=1, keepdims=True)
+    return np.tril(P) + np.tril(P, -1).T, q, walls / np.where(lengths > 0, lengths, 1)
+
+
+def _objective_fault(P: np.ndarray, q: np.ndarray, right: np.ndarray) -> Fault | None:
+    scale = P[0, 0]
+    if scale <= 1e-12 * np.abs(P).max():
+        fact = f"P[0, 0] is {show(scale)}, so the objective does not grow with the size of w[0]."
+        return "w_not_penalised", fact, "cvxopt minimises, and z holds w first and b last."
+    off = np.abs(P / scale - right) > RIDGE
+    if off[:-1, :-1].any():
+        i, j = np.argwhere(np.tril(off[:-1, :-1]))[0]
+        fact = f"P[{i}, {j}] is {show(P[i, j])} and P[0, 0] is {show(scale)}, so zᵀPz is no multiple of ‖w‖²."
+        return "objective_not_the_norm", fact, "‖w‖² weighs the square of every wₖ alike, and has no cross terms."
+    if off.any():
+        j = np.flatnonzero(off[-1])[-1]
+        fact = f"P[{len(P) - 1}, {j}] is {show(P[-1, j])}, so the objective depends on b."
+        return "bias_penalised", fact, "Moving a band leaves its width alone, so b should cost nothing."
+    if np.abs(q).max() > RIDGE * scale:
+        k = np.abs(q).argmax()
+        return "linear_term", f"q[{k}] is {show(q[k])}, so the objective has a linear term.", "½‖w‖² has none."
+    return None
+
+
+def _constraint_fault(mine: np.ndarray, right: np.ndarray) -> Fault | None:
+    missing = next((i for i, wall in enumerate(right) if not _implies(mine, wall)), None)
+    extra = next((i for i, wall in enumerate(mine) if not _implies(right, wall)), None)
+    if missing is not None:
+        fact = f"Gz ≤ h does not force row {missing} of X to have y·f(x) ≥ 1."
+        if extra is None:
+            return "constraint_missing", fact, "Your constraints ask too little. Every point needs its own, in full."
+        return "constraint_wrong", fact, "Multiply out one row of Gz ≤ h, and compare it with y·(w·x + b) ≥ 1."
+    if extra is not None:
+        fact = f"Row {extra} of Gz ≤ h rules out some (w, b) that give every point y·f(x) ≥ 1."
+        return "constraint_too_tight", fact, "Each point asks for y·f(x) ≥ 1, and nothing else is asked of w or b."
+    return None
+
+
+def _implies(walls: np.ndarray, wall: np.ndarray) -> bool:
+    """Farkas's lemma: an inequality follows from others if it is a non-negative combination of them and of 0 ≤ 1."""
+    from scipy.optimize import nnls
+
+    try:
+        return bool(nnls(np.vstack([walls, np.eye(len(wall))[-1]]).T, wall, maxiter=1000)[1] <= IMPLIED)
+    except RuntimeError:  # out of iterations
+        return False
+
+
+def _solution(P: np.ndarray, q: np.ndarray, walls: np.ndarray) -> np.ndarray | None:
+    """For the message and the picture: the minimiser, if the solver soon finds one."""
+    from cvxopt import matrix, solvers
+
+    parts = (P, q, walls[:, :-1], walls[:, -1])
+    try:
+        result = solvers.qp(*(matrix(part.copy()) for part in parts), options={"show_progress": False, "maxiters": 30})
+    except (ValueError, ArithmeticError):
+        return None
+    return np.ravel(result["x"]) if result["status"] == "optimal" else None
