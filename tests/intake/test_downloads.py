@@ -259,6 +259,7 @@ def test_the_roster_never_guesses(take, names, roster, doubt):
             "Class list\n\nSurname;First Name;E-mail\nDoe;Jane;j@example.org",
             Student("j@example.org", "Jane Doe", "j@example.org"),
         ),
+        (PLAIN.replace(" ", "\xa0") + "---,,", Student("s1", "Jane Doe", "jane@example.org")),
         (CANVAS, Student("11", "Doe, Jane", "", "11")),
         (WORKSHEET, Student("jane@example.org", "Jane Doe", "jane@example.org", "11")),
         (
@@ -268,7 +269,7 @@ def test_the_roster_never_guesses(take, names, roster, doubt):
         ("OrgDefinedId,Last Name,First Name,End-of-Line Indicator\n#007,Doe,Jane,#", Student("007", "Jane Doe")),
         ("Name,SID,Email,Total Score\nJane Doe,007,j@example.org,", Student("007", "Jane Doe", "j@example.org")),
     ],
-    ids=["plain", "typed", "canvas", "moodle", "blackboard", "brightspace", "gradescope"],
+    ids=["plain", "typed", "pasted", "canvas", "moodle", "blackboard", "brightspace", "gradescope"],
 )
 def test_rosters(tmp_path, text, first):
     students = read_roster(write(tmp_path, {"r.csv": text.encode()}) / "r.csv")

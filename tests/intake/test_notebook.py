@@ -36,6 +36,8 @@ def test_the_way_it_was_saved_makes_no_difference(content):
         (b"PK\x03\x04", "a zip"),
         (b"def double(x): ...", "a script"),
         (work().replace(b' "metadata"', b'<<<<<<< HEAD\n "metadata"', 1), "damaged near '<<<<<<< HEAD"),
+        (b'{"cells": [],}', "damaged near"),
+        (saved({"cells": [{"source": "x " * 2_100_000}]}), "more than 4 MB of code"),
         (b'{"version": 1}', "not a Jupyter notebook"),
         (b"[" * 200_000, "nested too deeply"),
         (saved({"cells": [{}] * (MAX_CELLS + 1)}), "more than 2,000 cells"),
@@ -63,6 +65,11 @@ def test_a_million_printed_lines_are_cut_before_they_cost_memory():
     tracemalloc.stop()
     assert submitted == read_notebook(work())
     assert peak < 2 * len(content)
+
+
+def test_megabytes_of_pasted_picture_are_kept():
+    source = f"![proof](data:image/png;base64,{'AAAA' * 1_500_000})"
+    assert read_notebook(saved({"cells": [{"source": source}]})).cells[0].source == source
 
 
 def test_code_that_mentions_outputs_is_left_alone():

@@ -2,6 +2,7 @@ import ast
 import contextlib
 import json
 import random
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -12,6 +13,7 @@ from intake.samples import AT_NINE, BODIES, PROSE, SUMS, cell, released, saved, 
 from svmlab_grader.cells import Role, cells_of
 from svmlab_grader.intake import read_notebook, repair
 
+ROOT = Path(__file__).parents[2]
 RELEASED = released()
 MARKED = (Role.SETUP, Role.ANSWER, Role.CHECK, Role.WRITTEN)
 
@@ -118,6 +120,24 @@ def test_accidents_in_random_combinations_cost_nothing():
         assert_fair(repaired, (seed, names))
         doubted += bool(repaired.doubts)
     assert doubted < 15
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*/*.ipynb")), ids=lambda path: path.stem)
+def test_the_courses_own_lessons_are_rebuilt_with_every_answer(path):
+    release, notebook = json.loads(path.read_bytes()), json.loads(path.read_bytes())
+    solution = json.loads((ROOT / "solutions" / path.parent.name / path.name).read_bytes())
+    references = {one["id"]: one["source"] for one in solution["cells"]}
+    for one in notebook["cells"]:
+        if one["metadata"].get("nbgrader", {}).get("solution"):
+            one["source"] = references[one["id"]]
+    whole = repair(read_notebook(saved(notebook)), release)
+    assert (whole.cells, whole.notes, whole.doubts) == (cells_of(notebook), [], [])
+    answers = {one.name: one.source.strip() for one in whole.cells if one.role is Role.ANSWER}
+    for seed in range(8):
+        repaired = repair(read_notebook(saved(damaged(notebook, random.Random(seed), 6)[0])), release)
+        assert_well_formed(repaired, release)
+        assert all(answers[one.name] in one.source for one in repaired.cells if one.role is Role.ANSWER)
+    MetadataValidator().validate_nb(nbformat.from_dict(repaired.notebook))
 
 
 def test_no_accident_earns_an_untouched_notebook_anything():

@@ -19,17 +19,19 @@ FILES = {
         '"Student, Test",99,,abc,A,,,\n'
     ),
     "moodle": (
-        '\ufeffIdentifier,"Full name","Email address",Grade,"Maximum Grade","Grade can be changed","Feedback comments"\r\n'
+        '\ufeffIdentifier,"Full name","Email address",Grade,"Maximum Grade","Grade can be changed",Feedback\r\n'
         '"Participant 5","Jane Doe",jane@example.org,{},10.00,Yes,"Two\nlines, ""quoted"""\r\n'
         '"Participant 6","Zoë Roe",zoe@example.org,{},10.00,Yes,\r\n'
     ),
     "blackboard": (
-        '\ufeff"Last Name"\t"First Name"\t"Username"\t"Total [Total Pts: up to 30 Score] |1"\t"HW [Total Pts: 10 Score] |2"\n'
+        '\ufeff"Last Name"\t"First Name"\t"Username"\t"Total [Total Pts: up to 30 Score] |1"\t'
+        '"Dual QP [Total Pts: 10 Score] |2"\n'
         '"Doe"\t"Jane"\t"s1"\t"3.00"\t"{}"\n'
         '"Roe"\t"Zoë"\t"s2"\t""\t"{}"'
     ),
     "brightspace": (
-        "OrgDefinedId,Username,04_dual_qp Points Grade <Numeric MaxPoints:10 Weight:5>,Exam Points Grade,End-of-Line Indicator\r\n"
+        "OrgDefinedId,Username,04_dual_qp Points Grade <Numeric MaxPoints:10 Weight:5>,"
+        "Exam Points Grade,End-of-Line Indicator\r\n"
         "#s1,#jdoe,{},,#\r\n"
         "#s2,#zroe,{},,#\r\n"
     ),
@@ -76,6 +78,15 @@ def test_an_overwritten_mark_and_another_maximum_are_named():
 @pytest.mark.parametrize("lms", FILES)
 def test_each_lms_states_its_maximum(lms):
     assert fill(FILES[lms].format("", "").encode(), LESSON, [], 9).notes[0].startswith("The column is out of 10")
+
+
+def test_a_column_taken_for_want_of_another_is_named():
+    assert fill(canvas_with("Quiz"), LESSON, [], 10).notes == ["Filled Quiz (1), the file's only column of marks."]
+
+
+def test_a_locked_moodle_grade_is_named():
+    content = FILES["moodle"].format("", "").replace("Yes", "No", 1).encode()
+    assert fill(content, LESSON, [(JANE, 1), (ZOE, 1)], 10).notes[0].startswith("Locked in Moodle")
 
 
 def test_namesakes_are_told_apart_by_id_or_left_out():

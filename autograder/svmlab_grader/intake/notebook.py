@@ -8,6 +8,7 @@ from typing import Any
 
 MAX_MB = 64
 MAX_CELLS = 2_000
+MAX_TEXT_MB = 4  # of code and prose, without pictures
 MAX_VALUES = 1_000_000  # outside the outputs; bounds the memory that parsing takes
 
 _OTHER_FORMATS = {
@@ -18,6 +19,7 @@ _OTHER_FORMATS = {
     b"\xff\xd8": "a picture",
 }
 _PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+_INLINE_PICTURE = re.compile(r";base64,[A-Za-z0-9+/=]+")  # how Colab pastes one
 _UNWRITABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -56,8 +58,10 @@ def read_notebook(content: bytes) -> Submitted:
         raise Unreadable("The file is JSON, but not a Jupyter notebook of format 4.")
     if len(cells) > MAX_CELLS:
         raise Unreadable(f"The notebook has more than {MAX_CELLS:,} cells.")
-    lesson = _text(_get(document, "metadata", "svmlab", "lesson"))
-    return Submitted(tuple(_cell(cell) for cell in cells if isinstance(cell, dict)), lesson)
+    read = tuple(_cell(cell) for cell in cells if isinstance(cell, dict))
+    if sum(len(_INLINE_PICTURE.sub("", cell.source)) for cell in read) > MAX_TEXT_MB * 2**20:
+        raise Unreadable(f"The notebook holds more than {MAX_TEXT_MB} MB of code and text.")
+    return Submitted(read, _text(_get(document, "metadata", "svmlab", "lesson")))
 
 
 def writable(text: str) -> str:
@@ -86,7 +90,7 @@ def _parse(content: bytes) -> Any:
     except RecursionError:
         raise Unreadable("The file is nested too deeply to be a notebook.") from None
     except json.JSONDecodeError as error:
-        if error.pos >= len(text) - 6 or error.msg.startswith("Unterminated"):
+        if error.pos >= len(text) or not text.endswith("}") or error.msg.startswith("Unterminated"):
             raise Unreadable("The file is cut short: it was not saved or uploaded in full.") from None
         raise Unreadable(f"The file is damaged near {text[error.pos : error.pos + 20]!r}: it is not JSON.") from None
 

@@ -94,8 +94,7 @@ def kind_of(table: Table) -> TableKind | None:
 def listed_in(table: Table, kind: TableKind) -> list[Listed]:
     def reader(*titles: str) -> Callable[[Row], list[str]]:
         columns = [column for column in map(table.column, titles) if column is not None]
-        # Brightspace writes # before an identifier.
-        return lambda row: [text for column in columns if (text := clean_name(row[column]).removeprefix("#"))]
+        return lambda row: [text for column in columns if (text := _tidy(row[column]))]
 
     ids, lms_ids, aliases = reader(*kind.ids), reader(*kind.lms_id), reader(*_IDS, *_USERNAMES)
     emails, names, name_parts = reader(*_EMAILS), reader(*_NAMES), reader(*_FIRST_NAMES, *_LAST_NAMES)
@@ -103,16 +102,19 @@ def listed_in(table: Table, kind: TableKind) -> list[Listed]:
     people = []
     for row in table.rows:
         name = " ".join(name_parts(row) or names(row)[:1])
-        if kind.lms == "canvas" and (not ids(row) or name in ("Student, Test", "Test Student")):
-            continue  # the row of points possible, and the account behind Student View
-        if not (identity := (ids(row) or [name])[0]):
-            continue
+        identity = (ids(row) or ["" if kind.lms else name])[0]
+        if not title_key(identity) or (kind.lms == "canvas" and name in ("Student, Test", "Test Student")):
+            continue  # a row of totals or of points possible, or the account behind Canvas's Student View
         lms_id = "".join(lms_ids(row)[:1])
         if kind.lms == "moodle":
             lms_id = re.sub(r"^\D+", "", lms_id)  # "Participant 12"
         student = Student(safe_id(identity), name, "".join(emails(row)[:1]), lms_id)
         people.append(Listed(student, tuple(aliases(row)), clean_name(row[group]), row[time], row))
     return _kept_apart(people)
+
+
+def _tidy(cell: str) -> str:
+    return " ".join(clean_name(cell).removeprefix("#").split())  # Brightspace writes # before an identifier
 
 
 def _kept_apart(people: list[Listed]) -> list[Listed]:

@@ -81,6 +81,7 @@ def _clues(student: Student, aliases: list[str]) -> list[list[tuple[str, str]]]:
         [("exact", safe_id(identifier)) for identifier in identifiers if identifier],
         [("id", id_key(safe_id(identifier))) for identifier in identifiers if identifier],
         [("email", (student.email or student.id).casefold())],
+        # The part before the @ may be someone's username, but says nothing against another whole address.
         [("user", (student.email.partition("@")[0] or student.id).casefold())] if aliases or not student.email else [],
         [("name", unicodedata.normalize("NFC", student.name).casefold())],
         [("words", key) for key in name_keys(student.name)],

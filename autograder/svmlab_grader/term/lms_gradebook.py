@@ -78,6 +78,8 @@ def fill(
                 remarks["Locked in Moodle, which will skip them"].append(who)
 
     notes = [f"{remark}: {'; '.join(names)}." for remark, names in remarks.items()]
+    if column is None and kind.lms != "moodle" and _words(_title_of(lesson)) not in _words(table.header[target]):
+        notes.insert(0, f"Filled {table.header[target]}, the file's only column of marks.")
     if _number(maximum) not in (None, max_score):
         notes.insert(0, f"The column is out of {maximum} and the lesson out of {max_score:g}. No mark was scaled.")
     return Filled(table.with_column(target, values), kind.lms, table.header[target], notes)
@@ -97,11 +99,10 @@ def _find_column(table: Table, pattern: str, lesson: str, asked: str | None) -> 
             if title_key(asked) in map(title_key, (title, table.header[number]))
         ]
     else:
-        number, _, name = lesson.partition("_")
-        wanted = _words(name or lesson)
+        numbered, wanted = _words(lesson.partition("_")[0]), _words(_title_of(lesson))
         fits = [at for at, title in titles.items() if wanted in _words(title)]
         # "Margin" is also in "Soft margin", so the lesson's number or its whole name decides between such titles.
-        fits = [at for at in fits if _words(number) in _words(titles[at]) or _words(titles[at]) == wanted] or [
+        fits = [at for at in fits if numbered in _words(titles[at]) or _words(titles[at]) == wanted] or [
             at for at in fits if " " in wanted.strip() and not re.search(r"\d", titles[at])
         ]
         fits = fits or (list(titles) if len(titles) == 1 else [])
@@ -112,6 +113,10 @@ def _find_column(table: Table, pattern: str, lesson: str, asked: str | None) -> 
     listing = "; ".join(" ".join(table.header[number].split()) for number in fits or titles)
     fault = f"{'several columns' if fits else 'no column'} for {asked or lesson}"
     raise UserError(f"The gradebook file has {fault}. Give --column one of: {listing}")
+
+
+def _title_of(lesson: str) -> str:
+    return lesson.partition("_")[2] or lesson
 
 
 def _words(title: str) -> str:
