@@ -51,7 +51,10 @@ def _standardised(programme: Programme, size: int) -> Programme:
             hint = "Rows and columns have changed places. cvxopt reads a nested list as columns."
             raise Wrong("transposed", fact, hint, seen=())
         raise Wrong("wrong_variables", fact, "Each row of G multiplies the whole of z = (w, b).", seen=G.shape)
-    walls = np.column_stack([G, shaped_like(h, np.zeros(len(G)), "h")])
+    if h.size != len(G):
+        fact = f"G has {len(G)} rows, but h has shape {h.shape}."
+        raise Wrong("constraints_mismatched", fact, "Each row of G needs its own entry of h.", seen=())
+    walls = np.column_stack([G, h.ravel()])
     lengths = np.linalg.norm(walls, axis=1, keepdims=True)
     return np.tril(P) + np.tril(P, -1).T, q, walls / np.where(lengths > 0, lengths, 1)
 

@@ -1,4 +1,4 @@
-"""Rules for the soft margin's plane. Its w is unique, but a whole interval of b may be optimal."""
+"""Rules for the soft margin. Its w is unique, but a whole interval of b may be optimal."""
 
 import numpy as np
 
@@ -70,6 +70,19 @@ def kernel_bias(got: np.ndarray, want: np.ndarray, alpha: np.ndarray, y: np.ndar
         raise Wrong("bias_outside_interval", fact, hint)
     hint = "Only a point whose multiplier is strictly inside the box is sure to lie on the edge of the band."
     raise Wrong("bias_not_optimal", fact, hint)
+
+
+def kinds(got: np.ndarray, want: np.ndarray, alpha: np.ndarray, C: float) -> None:
+    if (got == want).all():
+        return
+    i, names = int(np.argmax(got != want)), ("zero", "free", "bounded")
+    fact = (
+        f"kinds[{i}] is {show(got[i])}, but should be {show(want[i])}: "
+        f"alpha[{i}] is {alpha[i]:.9g}, and C/n is {C / len(alpha):.9g}."
+    )
+    if got[i] not in (0, 1, 2):
+        raise Wrong("not_a_kind", fact, "The only kinds are 0, 1 and 2.")
+    raise Wrong(f"{names[int(want[i])]}_taken_as_{names[int(got[i])]}", fact, noise=1e-6)
 
 
 def optimal_biases(scores: np.ndarray, y: np.ndarray) -> tuple[float, float]:
