@@ -21,6 +21,13 @@ class Lms(StrEnum):
     MOODLE = "moodle"
 
 
+class Visibility(StrEnum):
+    VISIBLE = "visible"
+    AFTER_DUE_DATE = "after_due_date"
+    AFTER_PUBLISHED = "after_published"
+    HIDDEN = "hidden"
+
+
 @app.command()
 def release(lesson: LessonName, course: CourseFolder = Path(), out: ZipFile = None) -> None:
     """Write the zip to hand out: the notebook, its checks, the kit and an environment file."""
@@ -31,6 +38,30 @@ def release(lesson: LessonName, course: CourseFolder = Path(), out: ZipFile = No
     name = opened.lesson(lesson)
     path = _write_zip(out or opened.root / "outbox" / f"{name}.zip", handout(opened, name))
     say(f"Hand out {path}")
+
+
+@app.command()
+def gradescope(
+    lesson: LessonName,
+    course: CourseFolder = Path(),
+    out: ZipFile = None,
+    visibility: Annotated[
+        Visibility, typer.Option(case_sensitive=False, help="When students see each exercise's result.")
+    ] = Visibility.VISIBLE,
+) -> None:
+    """Write an autograder for Gradescope. It holds the hidden cases, so it is not for students."""
+    from svmlab_grader.cells import Role, cells_of
+    from svmlab_grader.course import Course
+    from svmlab_grader.term.gradescope import autograder
+
+    opened = Course.open(course)
+    name = opened.lesson(lesson)
+    path = _write_zip(out or opened.root / "outbox" / f"{name}-gradescope.zip", autograder(opened, name, visibility))
+    cells = cells_of(opened.released(name))
+    automatic, written = (
+        sum(cell.points for cell in cells if cell.role is role) for role in (Role.CHECK, Role.WRITTEN)
+    )
+    say(f"Upload {path} to Gradescope. Autograder points: {automatic:g}. Points to mark by hand: {written:g}.")
 
 
 @app.command()

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Self
 
 from svmlab_grader.errors import UserError
 from svmlab_grader.replay.jobs import GraderFault, Job, Transcript
-from svmlab_grader.replay.sandbox import missing_containment
+from svmlab_grader.replay.sandbox import NO_LANDLOCK, missing_containment
 from svmlab_grader.replay.supervisor import supervise
 from svmlab_grader.replay.workers import ForkingWorker, Worker
 
@@ -28,7 +28,10 @@ def refuse_uncontained(missing: Sequence[str], where: str) -> None:
 
 
 class LocalExecutor:
-    """`secret` names folders that stay unreadable even among the libraries. Without `fork`, nothing is kept warm."""
+    """`secret` names folders that stay unreadable even among the libraries. Without `fork`, nothing is kept warm.
+
+    Root may name a `user` to run the code as. If the `secret` folders are closed to that user, Landlock may be missing.
+    """
 
     def __init__(
         self,
@@ -37,16 +40,18 @@ class LocalExecutor:
         sandbox: bool = True,
         secret: Sequence[Path] = (),
         fork: bool = sys.platform == "linux",
+        user: int | None = None,
     ) -> None:
         if sandbox:
-            refuse_uncontained(missing_containment(), "this machine")
+            missing = [each for each in missing_containment() if user is None or each != NO_LANDLOCK]
+            refuse_uncontained(missing, "this machine")
             if not fork:
                 raise ValueError("Only a forked child can be contained.")
         self.limits = limits
         self.workers = workers or _processors()
         setup = {"limits": limits.model_dump(), "sandbox": sandbox, "secret": [str(path.resolve()) for path in secret]}
         with _own_faults():
-            self._all = [(ForkingWorker if fork else Worker)(setup) for _ in range(self.workers)]
+            self._all = [(ForkingWorker if fork else Worker)(setup | {"user": user}) for _ in range(self.workers)]
         self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
         for worker in self._all:
             self._idle.put(worker)

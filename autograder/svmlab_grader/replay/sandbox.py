@@ -18,6 +18,9 @@ _SYSTEM = (
 )
 _OWN_MAPS = "/proc/self/maps"  # where threadpoolctl looks for the libraries that are loaded
 _CAPABILITY_VERSION_3 = 0x20080522
+_PR_SET_NO_NEW_PRIVS = 38
+
+NO_LANDLOCK = "Landlock, which guards files, is not available: it needs Linux 5.13 or later with Landlock on."
 
 
 @cache
@@ -30,7 +33,7 @@ def _missing() -> tuple[str, ...]:
     try:
         py_landlock.get_abi_version()
     except py_landlock.LandlockError:
-        missing.append("Landlock, which guards files, is not available: it needs Linux 5.13 or later with Landlock on.")
+        missing.append(NO_LANDLOCK)
     try:
         import pyseccomp  # noqa: F401
     except (RuntimeError, OSError):
@@ -45,14 +48,32 @@ def missing_containment() -> list[str]:
 
 def prepare(secret: Sequence[Path], may_fork: bool) -> Callable[[str], None]:
     """Work out the rules, once. The result is for a forked child to call, with its private folder."""
-    from py_landlock import AccessFs, Landlock
-
     from svmlab_grader.replay.syscalls import prepare_filter
 
     shipped = shipped_course()
     secret = [*secret, *(shipped / name for name in ("lessons", "solutions", "notebooks", "hidden"))]
     if shipped.name == "svmlab_course":
         secret.append(shipped)
+    guard_files = _by_permissions(secret) if NO_LANDLOCK in _missing() else _by_landlock(secret)
+    load_filter = prepare_filter(may_fork)
+    capset = ctypes.CDLL(None, use_errno=True).capset
+    header, no_capabilities = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)()
+    imported_from = [Path(sys.modules[name].__path__[0]) for name in ("json", "IPython", "svmlab")]
+
+    def contain(folder: str) -> None:
+        guard_files(folder)
+        if capset(header, no_capabilities):
+            raise OSError(ctypes.get_errno(), "capabilities could not be dropped")
+        load_filter()
+        for path in imported_from:  # or else a student's imports would fail, through no fault of theirs
+            os.close(os.open(path, os.O_RDONLY))
+
+    return contain
+
+
+def _by_landlock(secret: Sequence[Path]) -> Callable[[str], None]:
+    from py_landlock import AccessFs, Landlock
+
     libraries = _library_folders()
     rules = Landlock(strict=False)  # what older kernels leave open, the system call filter closes
     for path in readable([*libraries, *_existing(_SYSTEM)], _existing(secret)):
@@ -62,21 +83,25 @@ def prepare(secret: Sequence[Path], may_fork: bool) -> Callable[[str], None]:
     rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
     private = AccessFs.READ_FILE | AccessFs.READ_DIR | AccessFs.WRITE_FILE | AccessFs.TRUNCATE | AccessFs.REFER
     private |= AccessFs.MAKE_REG | AccessFs.MAKE_DIR | AccessFs.REMOVE_FILE | AccessFs.REMOVE_DIR
-    load_filter = prepare_filter(may_fork)
-    capset = ctypes.CDLL(None, use_errno=True).capset
-    header, no_capabilities = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)()
-    imported_from = [Path(sys.modules[name].__path__[0]) for name in ("json", "IPython", "svmlab")]
 
-    def contain(folder: str) -> None:
+    def guard(folder: str) -> None:
         os.open(_OWN_MAPS, os.O_RDONLY)  # a rule on a file in /proc lasts only while the file is held open
         rules.add_path_rule(_OWN_MAPS, access=AccessFs.READ_FILE).add_path_rule(folder, access=private).apply()
-        if capset(header, no_capabilities):
-            raise OSError(ctypes.get_errno(), "capabilities could not be dropped")
-        load_filter()
-        for path in imported_from:  # or else a student's imports would fail, through no fault of theirs
-            os.close(os.open(path, os.O_RDONLY))
 
-    return contain
+    return guard
+
+
+def _by_permissions(secret: Sequence[Path]) -> Callable[[str], None]:
+    """For a child that runs as another user, to whom the secrets have been closed."""
+    prctl = ctypes.CDLL(None).prctl
+
+    def guard(_folder: str) -> None:
+        for path in secret:
+            if os.access(path, os.R_OK) or os.access(path, os.X_OK):
+                raise PermissionError(f"there is no Landlock, and {path} is open to students' code")
+        prctl(_PR_SET_NO_NEW_PRIVS, *map(ctypes.c_ulong, (1, 0, 0, 0)))  # seccomp needs it, and Landlock would set it
+
+    return guard
 
 
 def readable(allowed: Iterable[Path], secret: Sequence[Path]) -> Iterator[Path]:

@@ -47,7 +47,7 @@ def main() -> None:
             child = os.fork()
             if not child:
                 grader.close()
-                _become_child(shell, pipes, os.fsdecode(folder), setup["limits"], contain)
+                _become_child(shell, pipes, os.fsdecode(folder), setup, contain)
             try:
                 os.setpgid(child, child)  # before the grader hears of the child, and so before it has a job
                 for pipe in pipes:
@@ -72,17 +72,27 @@ def _use_huge_pages() -> None:
 
 
 def _become_child(
-    shell: ReplayShell, pipes: list[int], folder: str, limits: dict[str, Any], contain: Callable[[str], None] | None
+    shell: ReplayShell, pipes: list[int], folder: str, setup: dict[str, Any], contain: Callable[[str], None] | None
 ) -> NoReturn:
     def confine() -> None:
+        if (user := setup["user"]) is not None:  # first, because a change of user undoes the next line
+            _become(user, Path(folder))
         _prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
         for pipe in pipes:
             os.set_inheritable(pipe, False)
-        limit_resources(limits)
+        limit_resources(setup["limits"])
         if contain:
             contain(folder)
 
     serve(shell, os.fdopen(pipes[0], "rb"), os.fdopen(pipes[1], "wb"), folder, confine)
+
+
+def _become(user: int, folder: Path) -> None:
+    folder.parent.chmod(0o711)
+    os.chown(folder, user, user)
+    os.setgroups([])
+    os.setgid(user)
+    os.setuid(user)
 
 
 def _end_group(child: int) -> int:
