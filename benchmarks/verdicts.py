@@ -1,0 +1,120 @@
+"""How often the checks misjudge: over many course seeds, on mutants, and on answers that no exercise lists.
+
+    python benchmarks/verdicts.py [LESSON ...] [--seeds 200] [--show]
+
+Exits with 1 if any answer is misjudged. The unlisted answers in benchmarks/answers/ are model-written, from the
+students' notebooks alone. Each is named right_EXERCISE__how or wrong_EXERCISE__how.
+"""
+
+import argparse
+import re
+import runpy
+import sys
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from svmlab.checking.suite import Suite
+from svmlab_grader.authoring.freeze import freeze
+from svmlab_grader.authoring.lesson import Lesson
+from svmlab_grader.authoring.mutants import mutants
+from svmlab_grader.authoring.trials import WRONG_SECONDS, right_verdicts, verdict_on, wrong_answers
+from svmlab_grader.course import Course
+from svmlab_grader.errors import UserError
+
+HERE = Path(__file__).parent
+COURSE = Course.open(HERE.parent)
+Tally = Counter[str]
+
+
+def over_seeds(lesson: Lesson, public: Suite, seeds: int, tally: Tally) -> None:
+    """`freeze` raises unless every right answer passes and every wrong one fails."""
+    for name, authored in lesson.authored.items():
+        frozen = public.exercises[name]
+        tally["exercises"] += 1
+        tally["mistakes"] += len({mistake.name for mistake in frozen.mistakes})
+        tally["right"] += seeds * len(list(right_verdicts(authored, frozen)))
+        tally["wrong"] += seeds * len(list(wrong_answers(authored, frozen)))
+        for seed in range(seeds):
+            tally["suites"] += 1
+            try:
+                tally["redrawn"] += freeze(authored, f"trial {seed}")[1] > 1
+            except UserError as error:
+                tally["right rejected" if "rejects" in str(error) else "wrong accepted"] += 1
+                print(f"{name}, seed 'trial {seed}': {error}", file=sys.stderr)
+
+
+def on_mutants(lesson: Lesson, public: Suite, tally: Tally) -> None:
+    for name, authored in lesson.authored.items():
+        for description, mutant in mutants(authored):
+            verdict = verdict_on(public.exercises[name], mutant, WRONG_SECONDS)
+            listed = description in authored.exercise.equivalent
+            tally["killed" if not verdict.passed else "equivalent" if listed else "alive"] += 1
+            tally["killed and named"] += verdict.mistake is not None
+
+
+def on_unlisted(public: Suite, show: bool, tally: Tally) -> None:
+    for label, answer in runpy.run_path(str(HERE / "answers" / f"{public.lesson}.py")).items():
+        if match := re.fullmatch(r"(right|wrong)_(\w+?)__\w+", label):
+            kind, name = match.groups()
+            verdict = verdict_on(public.exercises[name], answer, 10 if kind == "right" else WRONG_SECONDS)
+            misjudged = verdict.passed != (kind == "right")
+            tally[f"unlisted {kind}"] += 1
+            tally[f"unlisted {kind} misjudged"] += misjudged
+            tally["unlisted named"] += kind == "wrong" and verdict.mistake is not None
+            if misjudged or (show and kind == "wrong"):
+                print(f"{'MISJUDGED ' * misjudged}{label} -> {verdict.mistake}\n{verdict.message}\n", file=sys.stderr)
+
+
+def measure(name: str, seeds: int, show: bool, with_mutants: bool) -> Tally:
+    lesson, public = Lesson.load(COURSE.source_folder(name)), Suite.load(COURSE.public_suite_path(name))
+    tally: Tally = Counter()
+    with threadpool_limits(1):
+        on_unlisted(public, show, tally)
+        if seeds:
+            over_seeds(lesson, public, seeds, tally)
+        if with_mutants:
+            on_mutants(lesson, public, tally)
+    return tally
+
+
+def table(tally: Tally, seeds: int) -> str:
+    def share(part: str, *wholes: str) -> str:
+        whole = sum(tally[key] for key in wholes)
+        return f"{tally[part]:,} of {whole:,} ({100 * tally[part] / whole:.0f}%)" if whole else "not run"
+
+    rows = {
+        "Exercises; named mistakes": f"{tally['exercises']}; {tally['mistakes']}",
+        f"Listed right answers rejected, over {seeds} seeds": share("right rejected", "right"),
+        f"Listed wrong answers accepted, over {seeds} seeds": share("wrong accepted", "wrong"),
+        "Hidden suites that needed a second draw": share("redrawn", "suites"),
+        "Mutants killed": share("killed", "killed", "equivalent", "alive"),
+        "Mutants that pass: listed as equivalent; not listed": f"{tally['equivalent']}; {tally['alive']}",
+        "Killed mutants whose fault is named": share("killed and named", "killed"),
+        "Unlisted right answers rejected": share("unlisted right misjudged", "unlisted right"),
+        "Unlisted wrong answers accepted": share("unlisted wrong misjudged", "unlisted wrong"),
+        "Unlisted wrong answers named": share("unlisted named", "unlisted wrong"),
+    }
+    return "\n".join(["| Measure | Result |", "|---|--:|", *(f"| {key} | {value} |" for key, value in rows.items())])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("lessons", nargs="*", default=COURSE.lessons)
+    parser.add_argument("--seeds", type=int, default=200)
+    parser.add_argument("--no-mutants", action="store_true")
+    parser.add_argument("--show", action="store_true", help="print what each unlisted wrong answer is told")
+    options = parser.parse_args()
+    step = partial(measure, seeds=options.seeds, show=options.show, with_mutants=not options.no_mutants)
+    with ProcessPoolExecutor() as pool:
+        tally = sum(pool.map(step, map(COURSE.lesson, options.lessons)), Counter())
+    print(table(tally, options.seeds))
+    faults = ["right rejected", "wrong accepted", "alive", "unlisted right misjudged", "unlisted wrong misjudged"]
+    sys.exit(any(tally[fault] for fault in faults))
+
+
+if __name__ == "__main__":
+    main()
