@@ -279,6 +279,13 @@ def expanded(A, B):
     return (A**2).sum(axis=1)[:, None] + (B**2).sum(axis=1) - 2 * A @ B.T
 
 
+def through_distances(A, B, sigma):
+    """With no matrix product, whose rounding differs between processors."""
+    a, b = (np.linalg.norm(points, axis=1) for points in (A, B))
+    distances = np.sqrt(a[:, None] ** 2 + b**2 - 2 * (A[:, None] * B).sum(axis=2))
+    return np.exp(-((distances / sigma) ** 2))
+
+
 rbf_kernel = Exercise(
     "rbf_kernel",
     gaussian_cases,
@@ -342,7 +349,7 @@ rbf_kernel = Exercise(
         ),
         Mistake(
             "root_of_rounding_error",
-            lambda A, B, sigma: np.exp(-(np.sqrt(expanded(A, B)) ** 2) / sigma**2),
+            through_distances,
             "Likely cause: a point's squared distance from itself rounds to just below 0, and has no root. No root is needed.",
         ),
         Mistake("sets_swapped", lambda ref, A, B, sigma: ref(B, A, sigma), ROWS_ARE_A),
