@@ -1,5 +1,6 @@
 """Markdown with dollar mathematics, as HTML."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -52,7 +53,13 @@ def _formula(_renderer: Any, tokens: Sequence[Token], index: int, _options: Any,
         env["work_left"] -= maths.work(latex, display)
     svg = maths.typeset(latex, display) if env["work_left"] > 0 else None
     shown = svg or Markup('<code class="latex">{0}{1}{0}</code>').format(tokens[index].markup, latex)
-    return str(Markup('<span class="{}">{}</span>').format("maths display" if display else "maths", shown))
+    if display:
+        return str(Markup('<span class="maths display">{}</span>').format(shown))
+    # A browser would break the line between a picture and the comma that follows it.
+    after = next((token for token in tokens[index + 1 : index + 2] if token.type == "text"), None)
+    if after and (marks := re.match(r"[.,;:?!)]+", after.content)):
+        shown, after.content = shown + marks[0], after.content[marks.end() :]
+    return str(Markup('<span class="maths">{}</span>').format(shown))
 
 
 def _fence(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:

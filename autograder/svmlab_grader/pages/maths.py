@@ -5,6 +5,7 @@ from functools import lru_cache
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from latex2mathml.symbols_parser import convert_symbol
 from markupsafe import Markup
 from ziamath import Math
 from ziamath.tex import tex2mml
@@ -18,7 +19,7 @@ _SIZE = 16
 _MACRO = re.compile(r"\\(def|newcommand|newenvironment|DeclareMathOperator)(?![a-zA-Z])")
 _MODEST_VALUE = re.compile(r"(#[\da-fA-F]{3,6}|[a-zA-Z-]+|[+-]?(\d{1,2}(\.\d+)?|\.\d+)[a-z]{0,2})?")
 _GLYPH = re.compile(r'<symbol id="(STIX\w+)"[^>]*?(?:/>|>.*?</symbol>)')  # a space's symbol is empty
-_BARS, _SIGNS, _ENDINGS = set("|‖"), set("+−±∓"), set(")]}⟩|‖!′")
+_UNSPACED, _SIGNS, _ENDINGS = set("|‖∂"), set("+−±∓"), set(")]}⟩|‖!′…⋯")
 
 
 def work(latex: str, display: bool) -> int:
@@ -38,6 +39,10 @@ def _parse(latex: str, display: bool) -> Element | None:
         return None
     try:
         mathml = denamespace(ElementTree.fromstring(tex2mml(latex, inline=not display)))
+        for operator in mathml.iter("mo"):
+            # The converter leaves a named bracket as it was typed, if it follows a size: \Bigl\langle.
+            if (text := operator.text or "").startswith("\\") and (code := convert_symbol(text)):
+                operator.text = chr(int(code, 16))
         words = (word for element in mathml.iter() for value in element.attrib.values() for word in value.split())
         # An unknown command raises nothing: it comes through as its own name.
         is_known = not any(re.search(r"\\[a-zA-Z]", text) for text in mathml.itertext())
@@ -78,8 +83,10 @@ def _space_like_tex(mathml: Element) -> None:
         elif parent.tag == "mtable":
             parent.attrib |= {"columnspacing": "0.9em", "rowspacing": "0.45em"}
         for before, element in zip([None, *parent], parent, strict=False):
+            if element.text == "ϕ":  # upright, it looks like Φ
+                element.text = "𝜙"
             opens = before is None or (before.tag == "mo" and before.text not in _ENDINGS)
-            if element.tag == "mo" and (element.text in _BARS or (element.text in _SIGNS and opens)):
+            if element.tag == "mo" and (element.text in _UNSPACED or (element.text in _SIGNS and opens)):
                 element.attrib |= {"lspace": "0em", "rspace": "0em"}
                 element.attrib.setdefault("stretchy", "false")
 
