@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from sklearn.svm import SVC
 
 from svmlab import draws
 from svmlab.rules import separators
@@ -156,10 +157,10 @@ geometric_margin = Exercise(
 
 
 def separated(rng, n, d):
-    """(X, y), and the widest plane in canonical form."""
+    """(X, y), and the widest plane in canonical form, to about three decimals."""
     X, y = draws.separable(rng, n, d)
-    alpha, b = draws.solved(X @ X.T, y)
-    return X, y, (alpha * y) @ X, b
+    model = SVC(kernel="linear", C=1e6).fit(X, y)
+    return X, y, model.coef_[0], float(model.intercept_[0])
 
 
 def rooms(X, y, W, biases):
