@@ -45,6 +45,7 @@ def _describe(error: BaseException, answer: Any) -> dict[str, str]:
     where = line = ""
     for frame, number in traceback.walk_tb(error.__traceback__):
         if frame.f_globals.get("__name__") in own_modules:
+            number = number or frame.f_code.co_firstlineno  # a loop's jump back belongs to no line
             where = f"{frame.f_code.co_name}, line {number}"
             line = linecache.getline(frame.f_code.co_filename, number).strip()
     return {"type": type(error).__name__, "text": str(error).strip()[:300], "where": where, "line": line[:200]}
