@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count, cycle
 from pathlib import Path
+from unicodedata import normalize
 
 from svmlab_grader.cells import Role, cells_of
 from svmlab_grader.course import Course
@@ -16,7 +17,7 @@ from svmlab_grader.grading.gradebook import LessonBook
 from svmlab_grader.grading.results import Mark, Result, Results, is_blank
 from svmlab_grader.intake.students import safe_id
 from svmlab_grader.pages.templating import render
-from svmlab_grader.tables import parse_number, read_table, table_bytes, write_table
+from svmlab_grader.tables import parse_number, read_table, table_bytes, title_key, write_table
 from svmlab_grader.term.questions import Question, questions_in, title_in
 
 VERSION = 1
@@ -30,6 +31,7 @@ _CODE = re.compile(rf"[{_LETTERS}]{{5}}-[{_LETTERS}]{{5}}-[{_LETTERS}]{{4}}")
 _DATE = re.compile(
     r"\d+[-/]\d+|\d+([-/.])\d+\1.*|0\d\.\d\d|[3-5]\d{4}|\d+[-/.] ?[^\W\d]{3,}.*|[^\W\d]{3,}\.?[-/ ]\d+", re.DOTALL
 )
+_SUMMARIES = ("total", "sum", "average", "mean")  # rows that a marker adds below
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".numbers")  # a workbook is refused by name, not passed over
 
 
@@ -148,9 +150,12 @@ def _lines(path: Path) -> list[_Line]:
         raise UserError(f"{path} has answers above its header row. Move that row back to the top.")
     lines = []
     for row in table.rows:
-        typed, said = row[code].upper(), row[comment].replace("\r\n", "\n")
+        typed, score = (normalize("NFKC", row[column]) for column in (code, mark))  # full-width digits
+        typed, said = typed.upper(), row[comment].replace("\r\n", "\n")
+        if title_key(typed) in _SUMMARIES:
+            continue
         # A line of the file is no row of the spreadsheet, because answers hold line breaks. A code can be searched for.
-        lines.append(_Line(f"{path}, {repr(typed[:20]) if typed else f'line {row.line}'}", typed, row[mark], said))
+        lines.append(_Line(f"{path}, {repr(typed[:20]) if typed else f'line {row.line}'}", typed, score, said))
     return lines
 
 
@@ -168,7 +173,8 @@ def read_back(course: Course, results: Results, book: LessonBook, paths: Sequenc
     for line in _filled_lines(paths, reading.problems):
         try:
             answer = _answer_on(line, answers, results.lesson)
-            given[answer.code].append((line, _score_on(line, answer.mark.points)))
+            score = _score_on(line, answer.mark.points)
+            given[answer.code].append((line, score))
         except UserError as error:
             reading.problems.append(str(error))
 
@@ -215,7 +221,8 @@ def _answer_on(line: _Line, answers: dict[str, Answer], lesson: str) -> Answer:
         raise UserError(f"{line.place}: no answer in {lesson} has this code. Is it altered, or another lesson's?")
     if answer.code != line.code:
         raise UserError(
-            f"{line.place}: the answer has changed since this sheet was written. Run: svmlab sheets {lesson}"
+            f"{line.place}: the answer has changed since this sheet was written. "
+            f"Clear the row, and run: svmlab sheets {lesson}"
         )
     return answer
 
