@@ -117,7 +117,7 @@ PAIRS = {  # the two labels, and what holds of the two multipliers as shares of 
 
 
 def segment_cases(rng):
-    for n, (label, (y_i, y_j, suits)) in zip([4, 5, 6, 7, 5, 8, 6], PAIRS.items(), strict=True):
+    for n, (label, (y_i, y_j, suits)) in zip([4, 5, 6, 7, 5, 8, 12], PAIRS.items(), strict=True):
         box = float(rng.choice([0.4, 0.6, 1.6, 2.4]))
 
         def draw(n=n, y_i=y_i, y_j=y_j):
@@ -407,7 +407,7 @@ def with_residue(drawn, wall):
 def residue_states(rng, choice):
     """States in which `choice(alpha, y, K, E, C, margin)` changes, in each of its two rows, if residue counts as room."""
     for wall, where in enumerate(["above 0", "below C/n"]):
-        for place, size in enumerate([(7, 2, "linear"), (8, 3, "Gaussian")]):
+        for place, size in enumerate([(7, 2, "linear"), (8, 3, "linear")]):
 
             def matters(drawn, place=place):
                 right, naive = choice(*drawn, 1e-9), choice(*drawn, 1e-15)
@@ -527,6 +527,11 @@ def tempts_downhill(drawn):
     return slope[can_fall].max() > 0.1 and slope[np.where(can_fall, slope**2 / eta, 0).argmax()] < -0.1
 
 
+def wins_on_a_gentle_slope(drawn):
+    i, j = pair_by_loops(*drawn)
+    return j > 0 and 0.05 < drawn[3][j] - drawn[3][i] < 0.8
+
+
 def twins_are_chosen(drawn):
     return sorted(pair_by_loops(*drawn)) == [0, 1] and drawn[1][0] != drawn[1][1]
 
@@ -551,6 +556,7 @@ def choice_cases(rng):
         ),
         ("the slope counts twice", (9, 2, "quadratic"), 0, misleads(lambda slope, eta, K: slope**3 / eta)),
         ("a point that can fall has a lower error than i", (7, 2, "linear"), 0, tempts_downhill),
+        ("the best partner has a gentle slope", (4, 2, "Gaussian"), 0, wins_on_a_gentle_slope),
         ("one point twice, with different labels", (6, 2, "Gaussian"), -1, twins_are_chosen),
         ("one point twice, with the same label", (6, 3, "linear"), 1, twin_of_i_can_fall),
     ]:
@@ -671,7 +677,7 @@ def by_cvxopt(K, y, C):
 def is_forgiving(problem):
     """Row 0 is bounded, some row is free, and plain SMO at the stated tolerance is quick and has accuracy to spare."""
     K, y, C = problem
-    best = draws.solved(K, y, C / len(y))[0]
+    best = np.ravel(by_cvxopt(K, y, C))
     shares = best / (C / len(y))
     if shares[0] < 0.999 or not ((shares > 0.05) & (shares < 0.95)).any():
         return False
@@ -697,10 +703,6 @@ def solver_cases(rng):
     ]:
         label = f"{n} points, {kernel} kernel" + ", three of them given twice" * twins
         yield Case(label, *draws.until(partial(problem, n, d, kernel, box, twins), is_forgiving))
-
-
-def exact(K, y, box):
-    return draws.solved(K, y, box)[0]
 
 
 STOP = "slope[j] < 0.001 and slope.max() < 0.001"
@@ -747,10 +749,10 @@ fit_smo = Exercise(
         "If it never ends, print the pair and the gap at each step. One pair for ever means that the errors are stale, or that rounding is being taken for room.",
     ],
     mistakes=[
-        Mistake("box_is_c", lambda K, y, C: exact(K, y, C), BOX_IS_C),
+        Mistake("box_is_c", lambda K, y, C: by_cvxopt(K, y, C * len(y)), BOX_IS_C),
         Mistake(
             "box_divided_twice",
-            lambda K, y, C: exact(K, y, C / len(y) ** 2),
+            lambda K, y, C: by_cvxopt(K, y, C / len(y)),
             "The box here is C/n². The functions of this lesson take C, and divide it by n themselves.",
         ),
         Mistake(
