@@ -146,6 +146,12 @@ def row_0_is_bounded(alpha, X, y, C):
     return alpha[0] > 0.99 * C / len(y)
 
 
+def edge_is_clear(alpha, X, y, C):
+    """No point lies just beside its edge, where a solver leaves a multiplier that is neither 0 nor of any use."""
+    r, _, free = suggestions(alpha, X, y, C)
+    return free.any() and np.abs(r[~free] - r[free][0]).min() > 0.1
+
+
 def fit_cases(rng):
     def problem(draw, n, d, box, free=None):
         return solved_problem(rng, partial(draw, rng, n, d), box, free, row_0_is_bounded)[1:]
@@ -157,7 +163,7 @@ def fit_cases(rng):
     X, y, C = problem(draws.overlapping, 8, 2, 0.6)
     twice = np.flatnonzero(y == np.sign(y.sum()))[:2]
     yield Case("two points given twice, one with both labels", np.r_[X, X[twice]], np.r_[y, y[twice] * [1, -1]], C)
-    yield Case("dear slack", *solved_problem(rng, partial(draws.separable, rng, 10, 2), 40)[1:])
+    yield Case("dear slack", *solved_problem(rng, partial(draws.separable, rng, 10, 2), 40, suits=edge_is_clear)[1:])
 
 
 def by_libsvm(X, y, C):
@@ -543,8 +549,7 @@ def has_wide_interval(alpha, X, y, C):
 
 
 def free_in_one_class(alpha, X, y, C):
-    r, _, free = suggestions(alpha, X, y, C)
-    return np.ptp(y[free]) == 0 and np.abs(r[~free] - r[free][0]).min() > 0.1
+    return np.ptp(y[suggestions(alpha, X, y, C)[2]]) == 0 and edge_is_clear(alpha, X, y, C)
 
 
 def bias_cases(rng):
