@@ -13,6 +13,7 @@ from ziamath.zmath import denamespace
 
 MOST_CHARACTERS = 3000
 MOST_WORK = 30_000  # in glyphs laid out, of which a full derivation takes a few thousand
+_OVERHEAD = 100  # of each formula, however short
 _SIZE = 16
 
 # Macros can expand without limit, and so can a rule or a bracket of enormous size.
@@ -25,13 +26,14 @@ _UNSPACED, _SIGNS, _ENDINGS = set("|‖∂"), set("+−±∓"), set(")]}⟩|‖!
 def work(latex: str, display: bool) -> int:
     """What typesetting would cost, known beforehand."""
     mathml = _parse(latex, display)
-    return len(latex) + (0 if mathml is None else _work(mathml))
+    return _OVERHEAD + len(latex) + (0 if mathml is None else _work(mathml))
 
 
 def _work(element: Element) -> int:
     # ziamath lays out a row's contents twice, so the cost doubles with each level of nesting.
+    # It also grows with the square of a row's length.
     passes = 1 if element.tag in ("math", "mtable", "mtr", "mstyle") else 2
-    return 1 + len(element.text or "") + passes * sum(map(_work, element))
+    return 1 + len(element.text or "") + len(element) ** 2 // 20 + passes * sum(map(_work, element))
 
 
 def _parse(latex: str, display: bool) -> Element | None:
