@@ -183,7 +183,7 @@ dual_objective = Exercise(
         Mistake(
             "no_labels_in_quadratic",
             Edit("(alpha * y)", "alpha"),
-            "Each αᵢ in the quadratic term comes with its label yᵢ.",
+            "Each αᵢ in the quadratic term comes with its label yᵢ. If you have them, see that they do not cancel: for a flat y, y * y.T is all ones.",
         ),
         Mistake("no_half", Edit(" / 2", ""), "½ w·w − w·w is not −w·w."),
         Mistake("quadratic_added", Edit("- w", "+ w"), "½ w·w − w·w is negative."),
@@ -225,9 +225,9 @@ def separable_cases(rng):
 
 
 def close_classes(rng):
-    """Multipliers above 10, so that a cap on them shows."""
-    X, y = draws.until(lambda: draws.separable(rng, 10, 2, gap=0.1), lambda Xy: 12 < multipliers(*Xy).max() < 60)
-    return X, y
+    """Multipliers above 100, so that a cap on them shows, yet small enough for a ridge on P to do no harm."""
+    X, y = draws.until(lambda: draws.separable(rng, 10, 2, gap=0.1), lambda Xy: 12 < multipliers(*Xy).max() < 40)
+    return (0.3 * X).round(3), y
 
 
 def multipliers(X, y):
@@ -273,7 +273,7 @@ fit_dual = Exercise(
         Mistake(
             "no_labels_in_p",
             Edit("np.outer(y, y) * ", ""),
-            "Entry (i, j) of P needs both labels as well as the dot product.",
+            "Entry (i, j) of P needs both labels as well as the dot product. If you have them, see that they do not cancel: for a flat y, y * y.T is all ones.",
         ),
         Mistake(
             "labels_as_one_number",

@@ -9,7 +9,7 @@ from scipy.optimize import linprog
 from scipy.spatial.distance import cdist
 
 from svmlab import draws
-from svmlab.rules import dual, smo
+from svmlab.rules import smo
 from svmlab_grader.authoring import Case, Edit, Exercise, Mistake
 
 KERNELS = {
@@ -118,7 +118,7 @@ PAIRS = {  # the two labels, and what holds of the two multipliers as shares of 
 
 def segment_cases(rng):
     for n, (label, (y_i, y_j, suits)) in zip([4, 5, 6, 7, 5, 8, 12], PAIRS.items(), strict=True):
-        box = float(rng.choice([0.4, 0.6, 1.6, 2.4]))
+        box = float(rng.choice([1.6, 2.4] if n > 7 else [0.4, 0.6, 1.6, 2.4]))  # so that some L exceeds 1
 
         def draw(n=n, y_i=y_i, y_j=y_j):
             y, (i, j) = np.resize([1.0, -1.0], n), rng.choice(n, 2, replace=False).tolist()
@@ -741,7 +741,7 @@ fit_smo = Exercise(
     "fit_smo",
     solver_cases,
     returns="alpha",
-    rule=dual.kernel,
+    rule=smo.converged,
     without=["sklearn", "cvxopt", "scipy.optimize"],
     hints=[
         "Keep two arrays of floats, the multipliers and their errors. What are the errors when every multiplier is 0?",

@@ -1,13 +1,24 @@
-"""Rules for the parts of SMO that may have several right results: a step on a level segment, and a tied choice."""
+"""Rules for the parts of SMO that may have several right results: a level step, a tied choice, and α itself."""
 
 import numpy as np
 
 from svmlab.checking.values import show
 from svmlab.checking.wrong import Wrong
+from svmlab.rules import dual
 
 STEP = 1e-5  # allows for a small number added to the curvature, and for a numerical search
 TIE = 1e-6  # relative
 NUDGE = 1e-6  # more than rounding leaves at a wall, and less than any real room
+
+OFF_THE_SEGMENT = "Each step has to keep both of its multipliers in the box, not only αⱼ."
+SOLVER_HINTS = {
+    "multipliers_diverge": OFF_THE_SEGMENT,
+    "negative_multiplier": OFF_THE_SEGMENT,
+    "above_the_box": OFF_THE_SEGMENT,
+    "equality_broken": "In each step, one vote has to rise by exactly as much as the other really fell.",
+    "not_optimal": "Some pair can still gain. Did the loop end before the gap was small, or do its errors differ "
+    "from those computed afresh from this alpha?",
+}
 
 Pair = tuple[np.ndarray, np.ndarray]
 
@@ -46,6 +57,15 @@ def best_on_segment(
     if share < 0:
         raise wrong("step_downhill", fact, "The step goes the wrong way along the segment.")
     raise wrong("wrong_step_length", fact, "The step is feasible, but it does not end at the highest point.")
+
+
+def converged(got: np.ndarray, want: np.ndarray, K: np.ndarray, y: np.ndarray, C: float) -> None:
+    """The dual's usual rule, with advice for someone who wrote the solver and not the programme."""
+    try:
+        dual.kernel(got, want, K, y, C)
+    except Wrong as wrong:
+        wrong.hint = SOLVER_HINTS.get(wrong.kind, wrong.hint)
+        raise
 
 
 def best_pair(got: Pair, want: Pair, alpha: np.ndarray, y: np.ndarray, K: np.ndarray, E: np.ndarray, C: float) -> None:
