@@ -32,20 +32,12 @@ def relate(exercise: FrozenExercise, findings: list[Finding]) -> tuple[str, str]
 
 
 def _comparable_parts(exercise: FrozenExercise, findings: list[Finding]) -> dict[str, Pairs]:
-    failures = {index: finding.wrong for index, finding in enumerate(findings) if finding.wrong}
-    if all(wrong.wanted is not None for wrong in failures.values()) and len(failures) == len(findings):
-        parts = {"that quantity": {index: (wrong.wanted, wrong.seen) for index, wrong in failures.items()}}
-    else:
-        parts = {
-            name: {index: (finding.want[place], finding.got[place]) for index, finding in enumerate(findings)}
-            for place, name in enumerate(exercise.returns)
-        }
-    pairs = [pair for part in parts.values() for pair in part.values()]
-    if any(want is None or got is None or np.shape(want) != np.shape(got) for want, got in pairs):
-        return {}
-    return {
-        name: {index: (np.asarray(a), np.asarray(b)) for index, (a, b) in part.items()} for name, part in parts.items()
+    parts = {
+        name: {index: (finding.want[place], finding.got[place]) for index, finding in enumerate(findings)}
+        for place, name in enumerate(exercise.returns)
     }
+    pairs = [pair for part in parts.values() for pair in part.values()]
+    return {} if any(want is None or got is None or want.shape != got.shape for want, got in pairs) else parts
 
 
 def _relation(exercise: FrozenExercise, pairs: Pairs, noise: float) -> tuple[str, str] | None:

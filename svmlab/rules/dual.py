@@ -5,6 +5,7 @@ import numpy as np
 from svmlab.checking.values import show
 from svmlab.checking.wrong import Wrong
 from svmlab.rules import pictures
+from svmlab.rules.soft import optimal_biases
 
 FEASIBILITY = 1e-4  # relative to the largest multiplier; zeroing a solver's tiny entries costs 5e-6
 OBJECTIVE = 1e-4  # relative; the loosest honest solver seen, SLSQP, is within 1e-5
@@ -48,7 +49,8 @@ def optimal(got: np.ndarray, want: np.ndarray, K: np.ndarray, y: np.ndarray, box
         fact = f"Σ αᵢyᵢ is {show(got @ y)}, but must be 0."
         raise wrong("equality_broken", fact, "This is the constraint that came from the derivative with respect to b.")
     value, best = (alpha.sum() - (alpha * y) @ K @ (alpha * y) / 2 for alpha in (got, want))
-    if value < best - OBJECTIVE * abs(best):
+    # What little of the equality is broken, as by zeroing tiny entries, moves the objective by b times as much.
+    if value - _bias(K @ (want * y), y) * (got @ y) < best - OBJECTIVE * abs(best):
         fact = f"alpha is feasible, but its dual objective is {show(value)} and the maximum is {show(best)}."
         raise wrong("not_optimal", fact, "Either the objective is not quite the dual's, or a constraint is too tight.")
 
@@ -66,5 +68,8 @@ def _linear(got: np.ndarray, want: np.ndarray, X: np.ndarray, y: np.ndarray, box
 def _plane(alpha: np.ndarray, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
     """For the picture: the plane along α's direction whose offset has the least hinge loss."""
     w = X.T @ (alpha * y)
-    positives = int((y > 0).sum())
-    return w, float(np.sort(y - X @ w)[positives - 1 : positives + 1].mean())
+    return w, _bias(X @ w, y)
+
+
+def _bias(scores: np.ndarray, y: np.ndarray) -> float:
+    return sum(optimal_biases(scores, y)) / 2
