@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import linprog
 
 from svmlab import draws
-from svmlab.rules import general, separators
+from svmlab.rules import separators
 from svmlab_grader.authoring import Case, Edit, Exercise, Mistake
 
 BY_LABEL = "Dividing by ±1 is multiplying by it."
@@ -220,9 +220,21 @@ plane_between_means = Exercise(
 )
 
 
+def needing_the_bias(rng, n, d, sign):
+    """Separated, but not without b. Both signs of b are needed to tell a missing bias from one that misses the label."""
+
+    def suits(drawn):
+        X, y, w, b = drawn
+        return sign * b > 0 and (y * (X @ w)).min() < 0
+
+    return draws.until(partial(labelled, rng, n, d), suits)
+
+
 def separation_cases(rng):
-    for n, d, flips in [(3, 2, 0), (3, 2, 1), (9, 2, 0), (6, 1, 0), (4, 4, 0), (4, 4, 1), (10, 3, 0), (12, 5, 1)]:
+    for n, d, flips in [(3, 2, 0), (3, 2, 1), (4, 4, 0), (4, 4, 1), (10, 3, 0), (12, 5, 1)]:
         yield Case(sized(n, d), *labelled(rng, n, d, flips))
+    for n, d, sign in [(9, 2, 1), (6, 1, -1)]:
+        yield Case(sized(n, d), *needing_the_bias(rng, n, d, sign))
     for tie in (1.0, -1.0):
         yield Case(f"4 points, one of class {tie:+.0f} on the plane", *labelled(rng, 4, 2, 0, 0, tie))
         yield Case(f"5 points, one of class {tie:+.0f} near the plane", *labelled(rng, 5, 3, 0, tie * TINY))
@@ -235,7 +247,7 @@ def separation_cases(rng):
 separates_strictly = Exercise(
     "separates_strictly",
     separation_cases,
-    rule=general.same_truth,
+    rule=separators.separation,
     hints=[
         "Compute the $n$ agreements. What has to be true of them?",
         "One failing point is enough for `False`. An error count of 0 is not enough for `True`: why not?",
@@ -249,8 +261,17 @@ separates_strictly = Exercise(
             lambda X, y, w, b: np.all((X @ w + b >= 0) == (y > 0)),
             "A positive point on the plane is labelled rightly, but it is not strictly on its own side.",
         ),
-        Mistake("one_point_is_enough", Edit("np.all", "np.any"), "Likely cause: one right point is enough for True."),
-        Mistake("no_bias", Edit(" + b", ""), "Likely cause: the bias is missing from the score."),
+        Mistake(
+            "one_point_is_enough",
+            Edit("np.all", "np.any"),
+            "Likely cause: it says True before every point has passed the test.",
+        ),
+        Mistake("no_bias", Edit(" + b", ""), "Likely cause: the bias is missing from the score, or is subtracted."),
+        Mistake(
+            "label_misses_bias",
+            lambda X, y, w, b: np.all(y * (X @ w) + b > 0),
+            "Likely cause: brackets are missing. " + LABEL_MISSES_BIAS,
+        ),
         Mistake(
             "either_way_round",
             Edit("np.all(agreement > 0)", "np.all(agreement > 0) or np.all(agreement < 0)"),
@@ -279,6 +300,7 @@ perceptron_update = Exercise(
     "perceptron_update",
     update_cases,
     returns="w, b",
+    rule=separators.update,
     hints=[
         "First decide whether the point is a mistake. An agreement of exactly 0 is one.",
         "There are two ways out of the function, and both have to return a pair.",
@@ -439,6 +461,7 @@ def passes(number, *texts):
 ANY_START = "The perceptron reaches a strict separator from any start."
 MORE_ROOM = "Asking for an agreement above 1 also ends, and on a strict separator."
 STOPS_TOO_SOON = "Likely cause: it stops after a fixed number of passes. Go on until a whole pass has no mistake."
+ONE_PASS = "It stops after the first pass. Likely causes: no outer loop, or a test for stopping that always holds."
 NEVER_UPDATES = "Likely cause: at the start every agreement is exactly 0, and that has to count as a mistake."
 NOT_STRICT = "A point on the plane is a mistake whatever its label, even if the predicted label happens to be right."
 
@@ -455,7 +478,8 @@ perceptron = Exercise(
     ],
     mistakes=[
         Mistake("never_updates", Edit("> 0", ">= 0"), NEVER_UPDATES),
-        *(Mistake("stops_too_soon", passes(number), STOPS_TOO_SOON) for number in (1, 10, 50, 100)),
+        Mistake("stops_after_one_pass", passes(1), ONE_PASS),
+        *(Mistake("stops_too_soon", passes(number), STOPS_TOO_SOON) for number in (10, 50, 100)),
         *(
             Mistake("point_left_on_the_plane", Edit("y[i] * (w @ X[i] + b) > 0", test), NOT_STRICT)
             for test in ("(w @ X[i] + b >= 0) == (y[i] > 0)", "(w @ X[i] + b > 0) == (y[i] > 0)")
@@ -539,7 +563,8 @@ perceptron_counts = Exercise(
     ],
     mistakes=[
         Mistake("never_updates", Edit("> 0", ">= 0"), NEVER_UPDATES),
-        *(Mistake("stops_too_soon", passes(number), STOPS_TOO_SOON) for number in (1, 10, 50, 100)),
+        Mistake("stops_after_one_pass", passes(1), ONE_PASS),
+        *(Mistake("stops_too_soon", passes(number), STOPS_TOO_SOON) for number in (10, 50, 100)),
         Mistake(
             "point_left_on_the_plane", Edit(AGREEMENT, "((counts * y) @ (X @ X[i] + 1) >= 0) == (y[i] > 0)"), NOT_STRICT
         ),

@@ -40,7 +40,35 @@ def error_count(got: np.ndarray, want: np.ndarray, X: np.ndarray, *_: Any) -> No
     """For the number of points that a given plane labels wrongly."""
     if abs(got - want) > EXACT:
         fact = f"It returned {show(got)}, but the plane gets {show(want)} of the {len(X)} points wrong."
-        raise Wrong("too_many_errors" if got > want else "errors_missed", fact, noise=EXACT)
+        hint = "Print your predicted labels above y. Each place where they differ adds exactly 1."
+        raise Wrong("too_many_errors" if got > want else "errors_missed", fact, hint, noise=EXACT)
+
+
+def separation(got: np.ndarray, want: np.ndarray, X: np.ndarray, y: np.ndarray, w: np.ndarray, b: float) -> None:
+    """For whether a given plane separates strictly."""
+    try:
+        general.same_truth(got, want)
+    except Wrong as wrong:
+        agreement = y * _scores(X, (w, b))
+        wrong.fact += f" The least y·f(x) is {show(agreement.min())}, at row {agreement.argmin()}."
+        if wrong.kind == "false_yes":
+            wrong.hint = "One failing point is enough for False. Is every row tested before True is returned?"
+        raise
+
+
+def update(got: Plane, want: Plane, x: np.ndarray, label: float, w: np.ndarray, b: float) -> None:
+    """For the plane after the perceptron has looked at one point."""
+    try:
+        general.close(got, want, names=("w", "b"))
+    except Wrong as wrong:
+        agreement = label * _scores(x[None], (w, b))[0]
+        verdict = "a mistake" if agreement <= 0 else "no mistake"
+        wrong.fact = f"y·f(x) is {show(agreement)}, so the point is {verdict}. Afterwards, {wrong.fact}"
+        if agreement > 0 or _agrees(np.r_[got], np.r_[w, b]):
+            wrong.kind, wrong.hint = "wrong_test", "w and b change if the point is a mistake, and only then."
+        else:
+            wrong.kind, wrong.hint = "wrong_step", "The mistake is noticed. Compare your step with the update rule."
+        raise
 
 
 def strict(got: Plane, want: Plane, X: np.ndarray, y: np.ndarray) -> None:
@@ -57,7 +85,11 @@ def strict(got: Plane, want: Plane, X: np.ndarray, y: np.ndarray) -> None:
     elif agreement.min() == 0:
         kind, hint = "point_on_the_plane", "A point that lies exactly on the plane is a mistake, whatever its label."
     else:
-        kind, hint = "not_separated", "Stop only after a whole pass with no mistake, and return that very plane."
+        kind = "not_separated"
+        hint = (
+            "Did it stop before a whole pass was free of mistakes? If it ran into a generous limit of passes, "
+            "look at the score and the update instead: the bias has a part in both."
+        )
     # The size of the step scales the whole plane. A bias that is still 0 says more than wherever w has wandered to.
     seen = w / b if b else ()
     raise Wrong(
@@ -83,7 +115,7 @@ def mistake_counts(got: np.ndarray, want: np.ndarray, X: np.ndarray, y: np.ndarr
 
 
 def same_classifier(got: Plane, want: Plane, X: np.ndarray, y: np.ndarray) -> None:
-    """For one plane with one positive side, at any scale."""
+    """For the plane between the means, at any positive scale."""
     if not got[0].any():
         raise Wrong("no_plane", "w is 0, which defines no plane.", seen=())
     mine, right = (np.r_[plane] / np.linalg.norm(plane[0]) for plane in (got, want))
@@ -91,12 +123,15 @@ def same_classifier(got: Plane, want: Plane, X: np.ndarray, y: np.ndarray) -> No
         return
     if np.abs(mine + right).max() <= EXACT:
         kind, fact = "sides_reversed", "The plane is in the right place, but w points to the negative class."
+        hint = ""
     elif np.abs(mine - right)[:-1].max() > EXACT:
         kind, fact = "wrong_direction", f"w is {show(got[0])}, but should be a positive multiple of {show(want[0])}."
+        hint = "Print your two means. Each is a point, with an entry for each feature."
     else:
         offset = right[-1] * np.linalg.norm(got[0])
         kind, fact = "wrong_offset", f"b is {show(got[1])}, but with your w it should be {show(offset)}."
-    raise Wrong(kind, fact, "", mine, noise=EXACT, picture=pictures.planes(X, y, got, want, band=False))
+        hint = "The direction is right. With the w that you return, the midpoint has to score 0."
+    raise Wrong(kind, fact, hint, mine, right, noise=EXACT, picture=pictures.planes(X, y, got, want, band=False))
 
 
 def foot(got: np.ndarray, want: np.ndarray, x: np.ndarray, w: np.ndarray, b: float) -> None:
@@ -147,14 +182,16 @@ def margin(got: np.ndarray, want: np.ndarray, X: np.ndarray, w: np.ndarray, b: f
         return
     scores = _scores(X, (w, b))
     fact = f"ρ is {show(got)}, but the nearest point, row {np.abs(scores).argmin()}, is {show(want)} from the plane."
-    kind = "negative_margin" if got < 0 else "margin_too_large" if got > want else "margin_too_small"
+    kind, hint = "negative_margin" if got < 0 else "margin_too_large" if got > want else "margin_too_small", ""
+    if any(_agrees(got, length) for length in np.abs(scores) / np.linalg.norm(w)):
+        kind, hint = "another_point", "This is the distance to another row. All count: on either side, or on the plane."
 
     def draw(ax: Any, plots: Any, result: np.ndarray) -> None:
         plots.points(ax, X, scores, names=("f < 0", "f > 0"))
         scale = abs(result) * np.hypot(*w) or 1e-9
         plots.plane(ax, w / scale, b / scale, band=True, label="the plane, with ρ each side")
 
-    raise Wrong(kind, fact, noise=EXACT, picture=_both(X, draw, got, want))
+    raise Wrong(kind, fact, hint, noise=EXACT, picture=_both(X, draw, got, want))
 
 
 def widest(got: np.ndarray, want: np.ndarray, X: np.ndarray, y: np.ndarray, W: np.ndarray, biases: np.ndarray) -> None:
@@ -171,7 +208,8 @@ def widest(got: np.ndarray, want: np.ndarray, X: np.ndarray, y: np.ndarray, W: n
     else:
         kind = "not_the_widest"
         fact = f"Candidate {show(got)} has ρ = {show(room.min())}, but candidate {show(want)} has {show(best.min())}."
-    raise Wrong(kind, fact, noise=EXACT, picture=pictures.planes(X, y, mine, right, room <= 0, band=False))
+    hint = "For each candidate, print whether it separates and its ρ. Are those wrong, or the choice among them?"
+    raise Wrong(kind, fact, hint, noise=EXACT, picture=pictures.planes(X, y, mine, right, room <= 0, band=False))
 
 
 def centred(got: np.ndarray, want: np.ndarray, X: np.ndarray, y: np.ndarray, w: np.ndarray) -> None:
@@ -179,7 +217,8 @@ def centred(got: np.ndarray, want: np.ndarray, X: np.ndarray, y: np.ndarray, w: 
     if _agrees(got, want):
         return
     agreement = y * _scores(X, (w, got))
-    plus, minus = (show(agreement[y == label].min()) for label in (1, -1))
+    rows = (np.where(y == label, agreement, np.inf).argmin() for label in (1, -1))
+    plus, minus = (f"{show(agreement[row])} (row {row})" for row in rows)
     fact = (
         f"With b = {show(got)}, the least y·f(x) is {plus} in class +1 and {minus} in class −1. They should be equal."
     )
