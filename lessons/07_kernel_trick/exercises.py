@@ -147,7 +147,7 @@ quadratic_features = Exercise(
         Case(*drawn) for drawn in two_sets(rng, [(2, 2, 2), (5, 3, 2), (3, 2, 1), (3, 5, 3), (1, 4, 4), (6, 6, 5)])
     ],
     returns="Φ(A), Φ(B)",
-    rule=features.same_inner_products,
+    rule=features.reproduces_kernel,
     driver=features.on_each,
     hints=[
         "Reorder the four factors of $u_jv_j\\,u_lv_l$ so that the two from $u$ stand together.",
@@ -163,12 +163,8 @@ quadratic_features = Exercise(
         Mistake(
             "cross_terms_doubled",
             lambda X: each_product_once(X, 2),
-            "A 2 in the feature appears in both Φ(u) and Φ(v), so the dot product gets 4.",
-        ),
-        Mistake(
-            "cross_terms_doubled",
-            lambda X: np.c_[each_product_once(X, 2**0.5), each_product_once(X, 2**0.5) - each_product_once(X, 0)],
-            "Each cross term gets a weight of 4 in the dot product, where the square has 2.",
+            "Each cross term gets a weight of 4 in the dot product, where the square has 2. "
+            "A feature's constant comes in from both Φ(u) and Φ(v), and a product that is listed twice counts twice.",
         ),
         Mistake("no_cross_terms", lambda X: X**2, "The square of a sum has cross terms as well as squares."),
         Mistake(
@@ -676,6 +672,9 @@ def perceptron_cases(rng):
     sizes = [(3, 2, "linear"), (6, 1, "linear"), (8, 2, "Gaussian"), (6, 2, "polynomial"), (4, 4, "linear")]
     for n, d, kernel in [*sizes, (12, 3, "Gaussian"), (10, 3, "linear")]:
         yield Case(f"{n} points, a {kernel} kernel", *draws.until(partial(draw, n, d, kernel), suits_perceptron))
+    # Over 200 passes, yet at most 445 mistakes in any order. Fixed, so that too low a limit fails in public too.
+    x = np.array([10.0, 11])
+    yield Case("2 points that take many passes", np.outer(x, x), rng.permutation([-1.0, 1]))
     x = np.array([-1.0, 1, rng.integers(2, 9)])
     yield Case("3 points, where a score of exactly 0 comes up", np.outer(x, x), np.array([-1.0, 1, 1]))
 

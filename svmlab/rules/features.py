@@ -42,7 +42,7 @@ def monomials(got: np.ndarray | None, want: np.ndarray, X: np.ndarray, degree: i
 
     def wrong(kind: str, fact: str, hint: str) -> Wrong:
         if Phi.shape != want.shape:
-            fact += f" There should be {want.shape[1]} columns, not {Phi.shape[1]}."
+            fact += f" The number of columns should be {want.shape[1]}, not {Phi.shape[1]}."
         return Wrong(kind, fact, hint, np.sort(Phi, axis=1), np.sort(want, axis=1), NOISE)
 
     if strays.any():
@@ -103,10 +103,12 @@ def _separates(got: np.ndarray | None, X: np.ndarray, y: np.ndarray) -> None:
     best = linprog(np.r_[np.zeros(p), np.ones(n)], rows, -np.ones(n), bounds=bounds)
     errors = y * (basis @ best.x[:p]) <= 0 if best.success else np.ones(n, bool)
     if errors.any():
+        constant = np.flatnonzero(np.ptp(Phi, axis=0) == 0)
+        idle = f" Column {constant[0]} is the same for every point, so it only repeats b." if constant.size else ""
         raise Wrong(
             "not_separable",
             f"No plane separates the classes in your feature space. The one with the least slack gets {errors.sum()} "
-            f"of the {n} points wrong.",
+            f"of the {n} points wrong.{idle}",
             "Some weighted sum of your features has to be high on one class and low on the other.",
             basis @ (basis.T @ y),  # the same for all maps that allow the same scores
             y,
@@ -142,7 +144,7 @@ def on_each(answer: Callable[[np.ndarray], Any], A: np.ndarray, B: np.ndarray) -
 
 
 @any_shape
-def same_inner_products(got: tuple[Any, Any], want: tuple[Any, Any], A: np.ndarray, B: np.ndarray) -> None:
+def reproduces_kernel(got: tuple[Any, Any], want: tuple[Any, Any], A: np.ndarray, B: np.ndarray) -> None:
     """For the driver `on_each`: ΦΦᵀ is the reference's, over the points of both calls, at any width."""
     of_A, of_B = _table(got[0], len(A), "Φ(A)"), _table(got[1], len(B), "Φ(B)")
     one_map = "A point's features have to depend on that point alone, not on the other rows."
