@@ -186,10 +186,11 @@ def boundary(ax: Axes, score: Callable[[np.ndarray], ArrayLike], band: bool = Tr
         return
     f = np.ma.masked_invalid(f)
     beyond = np.abs(f).max() + 2
-    inner = 0.08 if band else 0.16
-    shades = [(NEGATIVE, 0.16), (NEGATIVE, inner), (POSITIVE, inner), (POSITIVE, 0.16)]
-    ax.contourf(u, v, f, levels=[-beyond, -1, 0, 1, beyond], colors=shades, zorder=0)
-    for level in (-1, 0, 1) if band else (0,):
+    levels = (-1, 0, 1) if band else (0,)  # two regions of one shade would meet in a hairline
+    inner = [(NEGATIVE, 0.08), (POSITIVE, 0.08)] if band else []
+    shades = [(NEGATIVE, 0.16), *inner, (POSITIVE, 0.16)]
+    ax.contourf(u, v, f, levels=[-beyond, *levels, beyond], colors=shades, zorder=0)
+    for level in levels:
         if f.min() < level < f.max():
             width, style = (1.0, _DASHED) if level else (1.8, "solid")
             ax.contour(u, v, f, levels=[level], colors=INK, linewidths=width, linestyles=[style], zorder=2)

@@ -72,6 +72,12 @@ def test_boundary_follows_the_score(ax):
     assert limits(ax) == before
 
 
+def test_a_boundary_without_its_band_has_no_edge_at_the_margins(ax):
+    plots.boundary(ax, lambda P: 3 * (P[:, 0] - 2), band=False)
+    regions, line = ax.collections[-2:]
+    assert list(regions.levels[1:-1]) == list(line.levels) == [0]
+
+
 def test_degenerate_input_draws_no_line(ax):
     plots.plane(ax, [0, 0], 1, band=True)
     plots.boundary(ax, lambda P: np.zeros(len(P)))
