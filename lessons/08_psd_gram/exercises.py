@@ -218,7 +218,7 @@ feature_space_distances = Exercise(
 
 def psd_cases(rng):
     def skewed(n):
-        """Both triangles, and their mean, belong to definite matrices."""
+        """Both triangles, and their mean, belong to definite matrices. Never tiny, so that np.allclose passes."""
         return definite(rng, n) + np.eye(n) + np.eye(n, k=1) * draws.positive(rng, 0.2, 0.4)
 
     a, b = draws.positive(rng, 1.2, 2), draws.positive(rng, 0.3, 0.9)
@@ -235,7 +235,7 @@ def psd_cases(rng):
     yield Case("dot products of 8 points with 3 features, times 1e12", HUGE * singular(rng, 8, 3))
     yield Case("a tanh Gram matrix, times 1e-12", TINY * tanh_gram(rng, 5))
     yield Case("a Gram matrix, times 1e-12", TINY * definite(rng, 4))
-    yield Case("a matrix that is not quite symmetric, times 1e-12", TINY * skewed(3))
+    yield Case("a matrix that is not quite symmetric, times 1e12", HUGE * skewed(3))
     yield Case("a huge Gram matrix, symmetric but for rounding", HUGE * definite(rng, 5) * (1 + 1e-15 * np.tri(5)))
     yield Case("one slightly negative eigenvalue, times 1e12", HUGE * barely_indefinite(rng, 7))
 
@@ -282,7 +282,7 @@ is_psd = Exercise(
     rule=gram.psd_verdict,
     hints=[
         "There are two tests, one for symmetry and one for the eigenvalues, and both need a tolerance.",
-        "Make the tolerance a small fraction of the size of `K`. Multiplying `K` by $10^{12}$ or $10^{-12}$ should never change your answer.",
+        "Make the tolerance a small fraction of the size of `K`. Multiplying `K` by $10^{12}$ or $10^{-12}$ should not change what you say of its eigenvalues.",
         "For a matrix of zeros the tolerance is 0 too. Do your comparisons allow equality? Do you divide by the size?",
     ],
     mistakes=[
@@ -315,14 +315,9 @@ is_psd = Exercise(
         Mistake("symmetry_not_tested", Edit("symmetric and ", ""), NO_SYMMETRY),
         Mistake("symmetry_not_tested", lambda ref, K: ref((K + K.T) / 2), NO_SYMMETRY),
         Mistake(
-            "symmetry_tested_exactly",
+            "symmetry_tested_too_strictly",
             Edit(SYMMETRY, "(K == K.T).all()"),
-            "Likely cause: K is compared with its transpose exactly. The two may differ by rounding.",
-        ),
-        Mistake(
-            "absolute_symmetry_tolerance",
-            Edit(SYMMETRY, "np.allclose(K, K.T)"),
-            "Likely cause: the test of symmetry has a fixed tolerance, as np.allclose has by default (atol = 1e-8).",
+            "Likely cause: K is compared with its transpose exactly, or with a fixed tolerance. They may differ by rounding, which grows with the entries.",
         ),
         Mistake(
             "entries_not_eigenvalues",
@@ -364,6 +359,7 @@ is_psd = Exercise(
         "the tightest tolerance": Edit("1e-10", "1e-13"),
         "the loosest tolerance, on the norm": Edit("1e-10 * np.abs(K).max()", "1e-5 * np.linalg.norm(K)"),
         "relative to the trace": Edit("np.abs(K).max()", "abs(np.trace(K))"),
+        "a plain np.allclose": Edit(SYMMETRY, "np.allclose(K, K.T)"),
         "symmetry entry by entry": Edit(SYMMETRY, "np.allclose(K, K.T, rtol=1e-13, atol=0)"),
         "eigvals": Edit(EIGENVALUES, "np.linalg.eigvals(K).real.min()"),
         "a shifted Cholesky factorisation": psd_by_cholesky,
@@ -669,7 +665,7 @@ def normalising_cases(rng):
 normalised_gram = Exercise(
     "normalised_gram",
     normalising_cases,
-    returns="the matrix",
+    returns="result",
     hints=[
         "$\\lVert\\Phi(x_i)\\rVert^2$ is an inner product, so it stands somewhere in $K$.",
         "Dividing two vectors by their lengths divides their inner product by both lengths. Your diagonal should come out as all ones.",
