@@ -49,6 +49,8 @@ def by_scaler(X, X_new):
     return scaler.transform(X), scaler.transform(X_new)
 
 
+CONSTANT = "np.ptp(X, axis=0) == 0"
+
 standardise_split = Exercise(
     "standardise_split",
     split_cases,
@@ -72,24 +74,28 @@ standardise_split = Exercise(
         ),
         Mistake(
             "new_rows_not_scaled",
-            Edit("(X_new - m) / s", "X_new"),
+            Edit("(X_new - mu) / s", "X_new"),
             "X_new comes back as it was. It needs the shift and scale of X, taken before X itself was standardised.",
         ),
         Mistake("sample_deviation", Edit("std(axis=0)", "std(axis=0, ddof=1)"), "This divides by n − 1. Here it is n."),
         Mistake("variance_not_deviation", Edit("X.std", "X.var"), "This divides by the variance, not by its root."),
         Mistake(
             "one_scale_for_all_columns",
-            Edit("axis=0", ""),
+            Edit("(axis=0)", "()"),
             "One mean and one deviation serve the whole table. Each column needs its own.",
         ),
         Mistake(
             "constant_column_divided_by_zero",
-            Edit("np.where(s == 0, 1, s)", "s"),
+            Edit(f"np.where({CONSTANT}, 1, s)", "s"),
             "A constant column has deviation 0. Divide that one by 1.",
         ),
-        Mistake("not_centred", Edit(" - m", ""), "The columns are scaled, but their means have not been subtracted."),
+        Mistake("not_centred", Edit(" - mu", ""), "The columns are scaled, but their means have not been subtracted."),
     ],
-    variants={"StandardScaler": by_scaler, "a threshold for zero": Edit("s == 0", "s < 1e-12")},
+    variants={
+        "StandardScaler": by_scaler,
+        "s is exactly 0": Edit(CONSTANT, "s == 0"),
+        "a threshold for zero": Edit(CONSTANT, "s < 1e-12"),
+    },
 )
 
 
@@ -352,8 +358,10 @@ def pair_cases(rng):
         (X, index), classes = clouds(rng, counts, d), class_labels(rng, len(counts))
         label = f"{rows(len(X), d)}, {len(counts)} classes" + ", and the larger label first" * (i > j)
         yield Case(label, X, classes[index], classes[i], classes[j], draws.positive(rng, 5, 30))
-    X, index = clouds(rng, (3, 2, 3), 2)
-    yield Case("the labels −1, 0 and 1", X, index - 1, -1, 0, draws.positive(rng, 5, 30))
+    # Old labels that are also new ones trip up an answer that relabels one class after the other.
+    for words, lowest, pair in [("−1, 0 and 1", -1, (-1, 0)), ("0, 1 and 2", 0, (1, 2)), ("−1, 0 and 1", -1, (1, -1))]:
+        X, index = clouds(rng, (3, 2, 3), 2)
+        yield Case(f"the labels {words}", X, index + lowest, *pair, draws.positive(rng, 5, 30))
 
 
 def pair_by_loop(X, y, first, second, C):
@@ -449,7 +457,7 @@ vote_on_pairs = Exercise(
     "vote_on_pairs",
     vote_cases,
     returns="predictions",
-    rule=estimators.same_classes,
+    rule=estimators.same_winners,
     hints=[
         "Keep a table of votes, with a row for each point and a column for each class.",
         "`combinations` of the positions 0 to $c - 1$ tells you, for each column of `scores`, which two columns of your table are competing.",
@@ -536,7 +544,7 @@ def estimator_cases(rng):
         ("the labels 0 and 1", np.arange(2), (2, 3), 5, False),
         ("3 classes", class_labels(rng, 3), (7, 4, 6), 2, False),
         ("3 classes, labelled from 0", np.arange(3), (5, 8, 6), 1, False),
-        ("4 classes, with tied votes", class_labels(rng, 4), (6, 4, 7, 5), 3, True),
+        ("4 classes, with tied votes, and then with words as labels", class_labels(rng, 4), (6, 4, 7, 5), 3, True),
     ]:
         X, index, C, sigma, X_new, _ = draws.until(
             partial(draw, counts, d), lambda drawn, need=needs_tie: drawn[-1] >= need
@@ -559,7 +567,6 @@ class AroundSVC(ClassifierMixin, BaseEstimator):
 
 BALLOT = "votes[np.arange(len(X)), np.where(f(X) < 0, i, j)]"
 PAIR_C = "self.C * rows.sum() / len(y)"
-STALE = "Likely cause: something outlives a fit, or is worked out in __init__. Build all that is learnt inside fit, from self.C and self.sigma."
 
 GaussianSVM = Exercise(
     "GaussianSVM",
@@ -613,9 +620,24 @@ GaussianSVM = Exercise(
             "scikit-learn's tools look for classes_, with the underscore, and expect it sorted.",
         ),
         Mistake(
-            "stale_after_refit",
+            "init_does_more",
             Edit("self.sigma = sigma", "self.sigma = self.width = sigma", ", self.sigma)", ", self.width)"),
-            STALE,
+            "A search changes the settings and fits again, without calling __init__. Make everything else inside fit.",
+        ),
+        Mistake(
+            "learnt_without_underscore",
+            Edit("self.machines_", "self.machines"),
+            "The underscore tells what was learnt from what was set by the user.",
+        ),
+        Mistake(
+            "stale_after_refit",
+            Edit("self.machines_ = {}", "self.machines_ = getattr(self, 'machines_', {})"),
+            "Likely cause: something outlives a fit. Build all that is learnt afresh each time, from self.C and self.sigma.",
+        ),
+        Mistake(
+            "numbers_only",
+            Edit(f"self.classes_[{WINNER}]", f"self.classes_[{WINNER}].astype(float)"),
+            "Likely cause: labels are put in an array of numbers, or the other way round. Work with positions in classes_, and look the labels up at the end.",
         ),
         Mistake(
             "labels_not_converted",

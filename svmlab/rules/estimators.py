@@ -1,6 +1,7 @@
 """Rules for model selection, and the driver that puts a scikit-learn classifier through its paces."""
 
 from collections.abc import Callable
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,8 @@ import numpy as np
 from svmlab.checking.values import show
 from svmlab.checking.wrong import Wrong
 from svmlab.rules.general import difference
+
+_WORDS = np.array(["Adelie", "Chinstrap", "Emperor", "Gentoo"])
 
 
 class BrokenConvention(Exception):
@@ -28,21 +31,35 @@ def fit_and_predict(Estimator: type, X: np.ndarray, y: np.ndarray, X_new: np.nda
 
     model = Estimator(C=C, sigma=sigma)
     _require(has_settings(model), "__init__ should store C and sigma unchanged, under those names")
+    _require(set(vars(model)) <= {"C", "sigma"}, "__init__ should store C and sigma, and nothing else")
     _require(model.fit(X.copy(), y.copy()) is model, "fit should return the estimator itself")
     _require(has_settings(model), "fit should leave self.C and self.sigma as they were")
     classes = getattr(model, "classes_", [])
     _require(np.array_equal(list(classes), np.unique(y)), "fit should set classes_ to the distinct labels, sorted")
+    public = {name for name in vars(model) if not name.startswith("_") and not name.endswith("_")}
+    _require(public <= {"C", "sigma"}, "all that fit stores should have a name that ends in _")
     _require(hasattr(model, "get_params") and is_classifier(model), "keep the base classes, in the order given")
     predictions = model.predict(X_new.copy())
 
     used = clone(Estimator(C=3 * C, sigma=3 * sigma))
-    used.fit(-X, np.where(y == y[0], y.max() + 1, y.max() + 2))
-    used.set_params(C=C, sigma=sigma).fit(X, y)
-    _require(
-        np.array_equal(used.predict(X_new), predictions),
-        "after set_params and a second fit, it should predict as a new estimator does",
-    )
+    used.fit(-X, y.max() + 1 + np.arange(len(y)) % (len(classes) + 1))  # more classes, so that leftovers show
+    used.set_params(C=C, sigma=sigma)
+    complaint = "after set_params and a second fit, it should predict as a new estimator does"
+    _require_refit(used, X, y, X_new, predictions, complaint)
+
+    # On the largest problem only, so that every other fault shows first on plain numbers.
+    if len(classes) == len(_WORDS) and np.isin(predictions, y).all():
+        words, expected = (_WORDS[np.searchsorted(np.unique(y), labels)] for labels in (y, predictions))
+        _require_refit(used, X, words, X_new, expected, "with words as labels, it should predict those words")
     return predictions
+
+
+def _require_refit(model: Any, X: np.ndarray, y: np.ndarray, X_new: np.ndarray, expected: Any, complaint: str) -> None:
+    try:
+        predictions = model.fit(X.copy(), y.copy()).predict(X_new.copy())
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        raise BrokenConvention(complaint).with_traceback(error.__traceback__) from None  # keeps the student's line
+    _require(np.array_equal(predictions, expected), complaint)
 
 
 def same_classes(got: np.ndarray, want: np.ndarray, _first: Any, labels: np.ndarray, *_: Any) -> None:
@@ -52,6 +69,20 @@ def same_classes(got: np.ndarray, want: np.ndarray, _first: Any, labels: np.ndar
         raise Wrong("not_a_class", fact, "Return the labels themselves, not their positions or scores.", noise=1e-6)
     if (got != want).any():
         raise Wrong("wrong_class", difference("predictions", got, want, got != want), noise=1e-6)
+
+
+def same_winners(got: np.ndarray, want: np.ndarray, scores: np.ndarray, classes: np.ndarray) -> None:
+    """As `same_classes`, but tells a tie that is settled wrongly from a miscount."""
+    try:
+        same_classes(got, want, scores, classes)
+    except Wrong as wrong:
+        if wrong.kind != "wrong_class":
+            raise
+        ballots = np.where(scores < 0, *np.transpose(list(combinations(classes, 2))))
+        if ((ballots == got[:, None]).sum(axis=1) == (ballots == want[:, None]).sum(axis=1)).all():
+            hint = "Only ties go wrong. Of the classes with the most votes, the one that comes first in classes wins."
+            raise Wrong("tie_settled_wrongly", wrong.fact, hint, noise=wrong.noise) from None
+        raise
 
 
 def balanced_folds(got: np.ndarray, _want: np.ndarray, y: np.ndarray, k: int) -> None:
@@ -100,4 +131,5 @@ def fewest_errors(
     mine, least = (int(np.sum(y * held_out(*settings) < 0)) for settings in (got, want))
     if mine > least:
         fact = f"{chosen} gets {mine} of {len(y)} wrong, but C = {show(want[0])}, sigma = {show(want[1])} gets {least}."
-        raise Wrong("not_the_fewest_errors", fact, seen=float(mine), wanted=float(least), noise=1e-6)
+        hint = "Is every pair counted, and is the pair that you return the one that the lowest count belongs to?"
+        raise Wrong("not_the_fewest_errors", fact, hint, seen=float(mine), wanted=float(least), noise=1e-6)
