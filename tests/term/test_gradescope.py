@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from classroom import AUTOMATIC_POINTS, LESSON, configure, solved, source_of, svmlab, without_equality
+from classroom import AUTOMATIC_POINTS, LESSON, configure, edit, solved, source_of, svmlab, without_equality
 from svmlab_grader.course import Course
 from svmlab_grader.errors import UserError
 from svmlab_grader.term.gradescope import autograder
@@ -142,6 +142,14 @@ def test_answers_reach_neither_the_suites_nor_the_results(root, built_course, la
     has_landlock = "Landlock" not in printed
     assert landlock or not has_landlock
     assert ("anyone may read this" in tests["lagrangian_gradient"]["output"]) != has_landlock
+
+
+@as_root
+def test_without_landlock_nothing_runs_while_the_suites_lie_open(root, built_course):
+    edit(root / "run_autograder", "chmod go-rwx", "true")
+    results, printed, _ = run(root, {"work.ipynb": solved(built_course)}, landlock=False)
+    assert results["extra_data"] == {"status": "grader_error"}
+    assert "source is open to students' code" in printed
 
 
 def test_an_answer_that_fills_the_memory_fails_alone_and_within_gradescopes_allowance(root, built_course):

@@ -106,7 +106,8 @@ def _grade() -> dict[str, Any]:
     submitted, notes = _find_notebook(public.lesson, assignment.released)
     repaired = repair(submitted, assignment.released)
     user = _NOBODY if os.geteuid() == 0 else None
-    print(*missing_containment(), sep="\n")  # standard output is for staff
+    for missing in missing_containment():
+        print(missing)  # standard output is for staff
     with LocalExecutor(assignment.settings.limits, 1, secret=[_SOURCE, _RESULTS], user=user) as executor:
         examination = examine(repaired.cells, public, hidden, executor)
     record = Record(
