@@ -117,7 +117,8 @@ def readable(allowed: Iterable[Path], secret: Sequence[Path]) -> Iterator[Path]:
 
 def _library_folders() -> list[Path]:
     """Not all of sys.path, which in an editable install holds the whole checkout."""
-    folders = [sysconfig.get_path("stdlib"), *(path for path in _existing(sys.path) if any(path.glob("*.dist-info")))]
+    folders = [str(path) for path in _existing(sys.path) if any(path.glob("*.dist-info"))]
+    folders.append(sysconfig.get_path("stdlib"))
     folders += [f"{prefix}/{lib}" for prefix in (sys.prefix, sys.base_prefix) for lib in ("lib", "lib64")]
     installed = _existing(folders)
     packages = _existing(
