@@ -76,8 +76,9 @@ def _wait_for(server, runtime, log):
     deadline = time.monotonic() + PATIENCE
     while server.poll() is None and time.monotonic() < deadline:
         if "is running at" in log.read_text(encoding="utf-8"):
-            info = json.loads(next(runtime.glob("jpserver-*.json")).read_text(encoding="utf-8"))
-            return Lab(info["url"], info["token"])
+            with suppress(StopIteration, ValueError):  # the file may not be whole yet
+                info = json.loads(next(runtime.glob("jpserver-*.json")).read_text(encoding="utf-8"))
+                return Lab(info["url"], info["token"])
         time.sleep(0.1)
     pytest.fail(f"JupyterLab did not start:\n{log.read_text(encoding='utf-8')}")
 
@@ -134,6 +135,10 @@ def browser_page(width=1280, height=1000, scale=1):
 def open_notebook(page, lab, path):
     """Open a notebook, and wait until its kernel is ready."""
     page.goto(lab.url(f"lab/tree/{path}"))
+    wait_for_kernel(page)
+
+
+def wait_for_kernel(page):
     page.wait_for_function(
         """() => {
             const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;

@@ -16,6 +16,7 @@ from svmlab.checking.wrong import UNEXPLAINED, Wrong
 class Diagnosis:
     name: str | None
     hint: str
+    fits_all: bool = True  # if not, it explains only the case that is shown, and is no hint about the whole answer
 
 
 def diagnose(exercise: FrozenExercise, findings: list[Finding], ignored: list[str], shown: Wrong) -> Diagnosis:
@@ -43,8 +44,10 @@ def _explanations(
         yield Diagnosis(*relation)
     yield _known(exercise.alterations, findings)
     yield _special_case(exercise, findings)
+    if has_results and (relation := relate(exercise, findings, vague=True)):
+        yield Diagnosis(*relation)
     fits_all = all(finding.wrong.kind == shown.kind for finding in findings if finding.wrong)
-    yield Diagnosis(None if shown.kind == UNEXPLAINED else shown.kind, shown.hint if fits_all else "")
+    yield Diagnosis(None if shown.kind == UNEXPLAINED else shown.kind, shown.hint, fits_all)
 
 
 _CONSTANT = Diagnosis("constant_answer", "The result is the same whatever the inputs are.")
@@ -80,8 +83,10 @@ _SPECIAL_CASES: list[tuple[str, str, Callable[[Any], bool]]] = [
     ("only_two_dimensions", "{} has two entries", lambda value: np.shape(value) == (2,)),
     ("only_two_dimensions", "{} has at most two columns", lambda value: np.ndim(value) == 2 and value.shape[1] <= 2),
     ("only_two_dimensions", "{} has at most two entries", lambda value: np.shape(value) in ((1,), (2,))),
+    ("only_one_dimension", "{} has one column", lambda value: np.ndim(value) == 2 and value.shape[1] == 1),
     ("only_square", "{} is square", lambda value: np.ndim(value) == 2 and value.shape[0] == value.shape[1]),
     ("only_non_negative", "{} is not negative", lambda value: isinstance(value, float) and value >= 0),
+    ("only_small_values", "{} is at most 2", lambda value: isinstance(value, int) and value <= 2),
     ("only_one_value", "{} is 2", lambda value: isinstance(value, int | float) and value == 2),
 ]
 

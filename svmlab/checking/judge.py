@@ -53,14 +53,13 @@ def judge(exercise: FrozenExercise, attempted: Any) -> Verdict:
     index = min(failures, key=lambda index: failures[index].picture is None)
     diagnosis = diagnose(exercise, findings, ignored, failures[index])
     lines = [
-        _small_inputs(exercise, index),
         failures[index].fact,
-        f"Hint: {diagnosis.hint}" if diagnosis.hint else "",
+        f"{'Hint' if diagnosis.fits_all else 'About this case'}: {diagnosis.hint}" if diagnosis.hint else "",
         f'To try it yourself: {", ".join(exercise.arguments)} = case("{name}", {index + 1})',
     ]
     return Verdict(
         "failed",
-        f"✗ {name}, case {index + 1} of {len(findings)}: {exercise.cases[index].label}\n"
+        f"✗ {name}, case {index + 1} of {len(findings)}: {_describe_case(exercise, index)}\n"
         + indent("\n".join(filter(None, lines)), "  "),
         diagnosis.name,
         constant=diagnosis.name == "constant_answer" or is_constant(findings),
@@ -106,12 +105,14 @@ def _text(value: Any) -> str:
     return str(value)[:1000].encode(errors="replace").decode()
 
 
-def _small_inputs(exercise: FrozenExercise, index: int) -> str:
-    """All the inputs where they are few, and otherwise those that are single numbers."""
-    inputs = dict(zip(exercise.arguments, exercise.inputs[index], strict=True))
-    sizes = {name: np.size(value) for name, value in inputs.items() if not callable(value)}
-    shown = [name for name, size in sizes.items() if size == 1 or sum(sizes.values()) <= SHOWN_NUMBERS]
-    return "With " + ", ".join(f"{name} = {show(inputs[name])}" for name in shown) + ":" if shown else ""
+def _describe_case(exercise: FrozenExercise, index: int) -> str:
+    """Its label, with all its inputs where they are few, and otherwise with those that are single numbers."""
+    label, inputs = exercise.cases[index].label, zip(exercise.arguments, exercise.inputs[index], strict=True)
+    numbers = {name: value for name, value in inputs if not callable(value)}
+    if 0 < sum(map(np.size, numbers.values())) <= SHOWN_NUMBERS:
+        return f"{label}\n  With {', '.join(f'{name} = {show(value)}' for name, value in numbers.items())}:"
+    single = [name for name, value in numbers.items() if np.ndim(value) == 0 and f"{name} =" not in label]
+    return ", ".join([label, *(f"{name} = {show(numbers[name])}" for name in single)])
 
 
 def hidden_failure(name: str) -> Verdict:

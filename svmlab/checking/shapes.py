@@ -62,8 +62,8 @@ def require_finite(got: np.ndarray, name: str) -> None:
         hint = "NaN comes from 0/0, the root or logarithm of a negative number, or the mean of nothing."
         raise Wrong("not_a_number", f"{name} holds NaN.", hint, seen=())
     if (np.abs(got) > HUGE).any():
-        hint = "Look for a division by zero, or for something that grows without end."
-        raise Wrong("infinite", f"{name} reaches {np.abs(got).max():.3g} in size.", hint, seen=())
+        hint = "The right result is finite here. Look for a division by zero, or for where an infinity comes in."
+        raise Wrong("infinite", f"{name} reaches {got.flat[np.abs(got).argmax()]:.3g}.", hint, seen=())
 
 
 def no_return() -> Wrong:

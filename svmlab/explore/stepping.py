@@ -94,7 +94,7 @@ def perceptron() -> Explorer:
             scene.caption += "" if k else " At the start every score is 0, which the perceptron counts as wrong."
 
         last = len(history) - 1
-        side = scene.side("Errors need not fall at every update", (-0.04 * last, 1.04 * last), (-2, len(y) + 2))
+        side = scene.side("Errors after each update", (-0.04 * last, 1.04 * last), (-2, len(y) + 2))
         side.axes("update", "errors", _whole_ticks(last))
         curve = np.column_stack([np.arange(last + 1), errors])
         side.lines([curve], width=1.5, opacity=0.2)

@@ -49,7 +49,7 @@ def same_rows(got: np.ndarray, want: np.ndarray, first: np.ndarray, *_: Any) -> 
         kind, fact = (
             ("extra_row", "is in your answer, but should not be") if mine[row] else ("missing_row", "is missing")
         )
-        raise Wrong(kind, f"Row {row} {fact}. The rows are {np.flatnonzero(right).tolist()}.", seen=mine * 1.0)
+        raise Wrong(kind, f"Row {row} {fact}. The right rows are {np.flatnonzero(right).tolist()}.", seen=mine * 1.0)
 
 
 def _chosen(rows: np.ndarray, n: int) -> np.ndarray:

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from classroom import LESSON, SVMLAB, solved, svmlab, without_equality
-from jupyterlab import browser_page, jupyterlab, open_notebook, run_all
+from jupyterlab import browser_page, jupyterlab, run_all, wait_for_kernel
 from references import LESSONS
 from svmlab import solution
 from svmlab_grader.course import Course
@@ -23,8 +23,7 @@ def test_in_jupyterlab_from_the_welcome_page_to_a_first_pass(tmp_path):
         assert page.get_by_text("Nbgrader").count() == page.get_by_text("Validate").count() == 0
         page.get_by_role("link", name="Start with lesson 1").click()
         expect(page.get_by_role("tab", name=f"{first}.ipynb")).to_be_visible()
-
-        open_notebook(page, lab, f"{first}/{first}.ipynb")
+        wait_for_kernel(page)
         run_all(page)
         waiting = page.locator(".jp-RenderedText", has_text="predict is not attempted yet")
         expect(waiting).to_have_css("background-color", "rgba(0, 114, 178, 0.08)")

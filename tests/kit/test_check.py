@@ -97,7 +97,8 @@ class EqualsEverything:
         ("fit_dual", lambda X, y: solvers.qp(X @ X.T, -y), "cvxopt_not_wrapped", "matrix()"),
         ("fit_dual", lambda X, y: matrix(X.astype("float32")), "cvxopt_number_format", "astype"),
         ("recover_primal", lambda *a: ref.recover_primal(*a)[::-1], "parts_swapped", "(w, b)"),
-        ("recover_primal", lambda *a: (ref.recover_primal(*a)[0], 0), "one_part_wrong", "b alone"),
+        ("recover_primal", lambda *a: (ref.recover_primal(*a)[0], 0), "constant_part", "w is right"),
+        ("dual_objective", lambda *a: ref.dual_objective(*a) + 1e-4 * a[0][0], "nearly_right", "within 1%"),
     ],
 )
 def test_unlisted_wrong_answers_are_diagnosed(name, answer, mistake, words):

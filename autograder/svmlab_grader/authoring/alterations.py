@@ -23,7 +23,7 @@ def _rows(inputs: tuple[Any, ...]) -> int:
 
 _OF_ANY: list[Alteration] = [
     ("left_out", "0 in place of {0}. Is its term missing?", lambda a, _: 0 * a),
-    ("left_out", "1 in place of {0}. Is it missing from a product?", lambda a, _: 0 * a + 1),
+    ("left_out", "1 in place of {0}. Is it missing from a product, or does it cancel?", lambda a, _: 0 * a + 1),
     ("negated", "−{0} in place of {0}. Check the sign in front of it.", lambda a, _: -a),
     ("without_sign", "|{0}| in place of {0}. Its sign matters.", lambda a, _: abs(a)),
     ("doubled", "2·{0} in place of {0}. Look for a factor of 2 too many, or a ½ too few.", lambda a, _: 2 * a),
@@ -57,10 +57,7 @@ def alterations(authored: Authored, frozen: FrozenExercise) -> Iterator[FrozenMi
         telling = [each for each in traces if isinstance(each, list) and each[1]]
         if len(telling) < 2 or not all(finding.got for finding in findings) or traces in seen:
             continue
-        simpler = relate(frozen, findings)
-        if not is_constant(findings) and (
-            simpler is None or simpler[0] in ("one_part_wrong", "wrong_scale", "wrong_shift")
-        ):
+        if not is_constant(findings) and relate(frozen, findings) is None:
             seen.append(traces)
             yield FrozenMistake(name, f"On every case, this is what a right answer gives with {words}", traces)
 

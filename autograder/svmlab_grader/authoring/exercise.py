@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from svmlab.rules.general import close
+from svmlab_grader.authoring.notebooks import BEGIN
+from svmlab_grader.errors import UserError
 
 
 class Case:
@@ -21,6 +23,14 @@ class Edit:
 
     def __init__(self, *texts: str) -> None:
         self.replacements = list(zip(texts[::2], texts[1::2], strict=True))
+
+    def applied_to(self, reference: str) -> str:
+        head, marker, source = reference.partition(BEGIN)
+        for old, new in self.replacements:
+            if old not in source:
+                raise UserError(f"An Edit looks for {old!r}, which is not in the reference.")
+            source = source.replace(old, new)
+        return head + marker + source
 
 
 # An Edit, or a function of the exercise's arguments. If its first parameter is named `ref`, that gets the reference.

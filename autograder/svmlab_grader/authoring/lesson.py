@@ -45,15 +45,10 @@ class Authored:
         return [name for name, parameter in parameters.items() if parameter.default is parameter.empty]
 
     def function(self, answer: Answer) -> Callable[..., Any]:
-        if not isinstance(answer, Edit):
-            takes_reference = next(iter(inspect.signature(answer).parameters), None) == "ref"
-            return partial(answer, self.reference) if takes_reference else answer
-        head, marker, source = self.source.partition("BEGIN SOLUTION")
-        for old, new in answer.replacements:
-            if old not in source:
-                raise UserError(f"An Edit looks for {old!r}, which is not in the reference.")
-            source = source.replace(old, new)
-        return self.compile(head + marker + source)
+        if isinstance(answer, Edit):
+            return self.compile(answer.applied_to(self.source))
+        takes_reference = next(iter(inspect.signature(answer).parameters), None) == "ref"
+        return partial(answer, self.reference) if takes_reference else answer
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import typer
 
 from svmlab_grader.cli.options import CourseFolder, LessonName, say, with_progress
 from svmlab_grader.errors import UserError
+from svmlab_grader.files import write_whole
 
 if TYPE_CHECKING:
     from nbgrader.api import Gradebook
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from svmlab_grader.replay import Executor
 
 app = typer.Typer()
+
+MOST_IGNORED_SHOWN = 20
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON line for each student and lesson.")]
 Force = Annotated[bool, typer.Option("--force", help="Run even the submissions that are graded and unchanged.")]
@@ -56,8 +59,7 @@ def grade(
         from svmlab_grader.intake import collect
 
         with collect(paths, opened, lesson) as collection:
-            for origin, reason in collection.ignored:
-                say(f"Ignored {origin}: {reason}")
+            _account_for(opened, collection.ignored)
             if not collection.submissions:
                 raise UserError(f"There is no notebook in {', '.join(map(str, paths))}.")
             _draw_missing_suites(opened, {each.lesson for each in collection.submissions if each.lesson})
@@ -107,6 +109,15 @@ def _executor(
     from svmlab_grader.replay.local import LocalExecutor
 
     return LocalExecutor(course.settings.limits, workers, sandbox=not no_sandbox, secret=[course.root, *paths])
+
+
+def _account_for(course: "Course", ignored: list[tuple[str, str]]) -> None:
+    lines = [f"Ignored {origin}: {reason}" for origin, reason in ignored]
+    if len(lines) > MOST_IGNORED_SHOWN:  # Blackboard, for one, sends a receipt with each notebook
+        write_whole(path := course.root / "outbox" / "ignored.txt", "\n".join(lines) + "\n")
+        lines = [f"Ignored {len(lines)} files, which {path} lists with the reasons."]
+    for line in lines:
+        say(line)
 
 
 def _draw_missing_suites(course: "Course", lessons: set[str]) -> None:

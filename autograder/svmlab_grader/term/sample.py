@@ -14,7 +14,6 @@ from svmlab.checking.suite import FrozenExercise, Suite
 from svmlab.checking.watch import TooSlow
 from svmlab_grader.authoring.exercise import Edit
 from svmlab_grader.authoring.lesson import Authored
-from svmlab_grader.authoring.notebooks import BEGIN
 from svmlab_grader.cells import Role, cells_of
 from svmlab_grader.course import Course
 from svmlab_grader.term.release import require_built
@@ -75,17 +74,10 @@ def _answers(authored: Authored, frozen: FrozenExercise) -> _Answers:
     wrong = [mistake.answer for mistake in exercise.mistakes if mistake.name not in endless]
     right = [Edit(), *(() if exercise.without else exercise.variants.values())]
     return _Answers(
-        [_edited(authored.source, answer) for answer in right if isinstance(answer, Edit)],
-        [_edited(authored.source, answer) for answer in wrong if isinstance(answer, Edit)],
+        [answer.applied_to(authored.source) for answer in right if isinstance(answer, Edit)],
+        [answer.applied_to(authored.source) for answer in wrong if isinstance(answer, Edit)],
         {*authored.setup, *dir(builtins)},
     )
-
-
-def _edited(reference: str, edit: Edit) -> str:
-    head, marker, source = reference.partition(BEGIN)
-    for old, new in edit.replacements:
-        source = source.replace(old, new)
-    return head + marker + source
 
 
 def _restyled(source: str, taken: set[str], rng: random.Random) -> str:
