@@ -45,7 +45,7 @@ two_point_plane = Exercise(
     "two_point_plane",
     pair_cases,
     returns="w, b",
-    rule=partial(general.close, rtol=1e-4, atol=1e-4),
+    rule=programmes.two_points,
     hints=[
         "Write $w = t\\,(x^+ - x^-)$ for an unknown number $t$.",
         "The first line of the derivation is now an equality. Put your $w$ into it, and solve for $t$.",
@@ -170,7 +170,7 @@ nearest_feasible_point = Exercise(
     "nearest_feasible_point",
     wall_cases,
     returns="z",
-    rule=partial(general.close, rtol=2e-3, atol=2e-3),
+    rule=programmes.nearest,
     hints=[
         "The nearest point also has the least *squared* distance, and that is the last exercise's bowl with every $a_k = 1$.",
         "cvxopt takes only $\\le$. The worked example turned one constraint round; turn them all.",
@@ -571,7 +571,7 @@ is_linearly_separable = Exercise(
     "is_linearly_separable",
     separability_cases,
     returns="True or False",
-    rule=general.same_truth,
+    rule=programmes.separability,
     without=["sklearn"],
     hints=[
         "The constraints are the SVM's own, over the same $z$. Any feasible point will do, so what objective do you need?",

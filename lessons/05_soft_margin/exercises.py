@@ -86,6 +86,7 @@ slacks = Exercise(
     "slacks",
     plane_cases,
     returns="xi",
+    rule=soft.slacks,
     hints=[
         "Rearrange the first constraint into the form $\\xi_i \\ge \\dots$. You now have two floors under $\\xi_i$.",
         "The smallest number that is on or above two floors is the higher floor. You need that for each point separately.",
@@ -327,6 +328,11 @@ multiplier_range = Exercise(
             "The top is right. But α is the price of a constraint, and no price is negative.",
         ),
         Mistake(
+            "range_unbounded",
+            lambda C, n: (0, np.inf),
+            "Likely cause: one price is allowed to be negative. α ≥ 0 closes one end of the range, and μ ≥ 0 the other.",
+        ),
+        Mistake(
             "floor_price_missing",
             lambda C, n: (C / n, C / n),
             "α is that large only when μ is 0, and μ may be any number from 0 up.",
@@ -454,6 +460,18 @@ fit_soft_dual = Exercise(
 )
 
 
+LARGE_ERROR = "a tall box, so that the solver's error is large too"
+FIXED_TOLERANCE = (
+    "Likely cause: a fixed tolerance. The error in α grows with C/n, so the tolerance has to grow with it."
+)
+
+
+def roughened(alpha, C):
+    """Moved into the box by most of the error that the exercises allow."""
+    box = C / len(alpha)
+    return alpha + np.where(alpha < box / 2, 7e-7, -7e-7) * box
+
+
 def kind_cases(rng):
     for label, box, shares in [
         ("one point of each kind", 0.5, [0, 0.4, 1]),
@@ -471,6 +489,8 @@ def kind_cases(rng):
     C = draws.positive(rng, 1.3, 9)
     yield Case("exact multipliers", rng.permutation([0, 0, 0.5, 0.5, 1, 1]) * (C / 6), C)
     yield Case("rounding just outside the box", rng.permutation([-5e-8, 0.5, 0.5, 1 + 5e-8, 1 + 5e-8]) * (C / 5), C)
+    C = draws.positive(rng, 250, 400)
+    yield Case(LARGE_ERROR, roughened(rng.permutation([0, 0, 0.3, 0.6, 1, 1]) * (C / 6), C), C)
 
 
 point_kinds = Exercise(
@@ -504,9 +524,14 @@ point_kinds = Exercise(
             "Entries a hair below C/n count as free here. Allow for the solver's error at that end too.",
         ),
         Mistake(
-            "c_not_divided_by_n",
+            "never_bounded",
             Edit("(C / len(alpha))", "C"),
-            "No point counts as bounded here. The top of the box is C/n, not C.",
+            "No point ever gets kind 2. Is the top of your box C/n, and not C? Can your result hold a 2, as Booleans cannot?",
+        ),
+        Mistake(
+            "fixed_tolerance",
+            lambda alpha, C: np.digitize(alpha, [1e-5, C / len(alpha) - 1e-5]),
+            FIXED_TOLERANCE,
         ),
         Mistake(
             "largest_taken_as_bounded",
@@ -520,7 +545,7 @@ point_kinds = Exercise(
         ),
     ],
     variants={
-        "an absolute tolerance": lambda alpha, C: (alpha > 1e-5).astype(int) + (alpha > C / len(alpha) - 1e-5),
+        "a tolerance that suits every stated box": lambda alpha, C: np.digitize(alpha, [1e-4, C / len(alpha) - 1e-4]),
         "the tightest tolerance": lambda alpha, C: np.digitize(alpha * len(alpha) / C, [1e-6, 1 - 1e-6]),
         "the loosest tolerance": lambda alpha, C: np.digitize(alpha * len(alpha) / C, [1e-2, 1 - 1e-2]),
     },
@@ -535,6 +560,13 @@ def suggestions(alpha, X, y, C):
     """Each point's r, and which points are support vectors and which are free."""
     share = alpha * len(y) / C
     return y - X @ X.T @ (alpha * y), share > 1e-4, np.abs(share - 0.5) < 0.4999
+
+
+def defeats_fixed_tolerance(alpha, X, y, C):
+    """Whether b comes out wrong if every point is taken to be free."""
+    r, _, free = suggestions(alpha, X, y, C)
+    b = r[free][0]
+    return all(abs(guess - b) > 0.1 * max(1, abs(b)) for guess in (r[0], r.mean(), (r.min() + r.max()) / 2))
 
 
 def defeats_shortcuts(alpha, X, y, C):
@@ -565,6 +597,8 @@ def bias_cases(rng):
         alpha, X, y, C = problem(n, d, 0.1, False, suits)
         yield Case(f"{points(n, d)}, none free", alpha, X, y, C)
         yield Case(f"{points(n, d)}, none free, exact multipliers", (alpha > C / n / 2) * (C / n), X, -y, C)
+    alpha, X, y, C = problem(8, 2, 50, True, defeats_fixed_tolerance)
+    yield Case(LARGE_ERROR, roughened(alpha, C), X, y, C)
 
 
 def bias_from(pick):
@@ -586,9 +620,15 @@ def bias_by_search(alpha, X, y, C):
     return min(y - scores, key=lambda b: np.maximum(0, 1 - y * (scores + b)).sum())
 
 
-def free_or_interval(ref, alpha, X, y, C):
-    free = (alpha > 1e-6) & (alpha < C / len(y) - 1e-6)
-    return np.median((y - X @ X.T @ (alpha * y))[free]) if free.any() else ref(alpha, X, y, C)
+def free_or_interval(pick, tolerance):
+    """The answer that takes b from the free points where there are any, with `tolerance(box)` to tell which they are."""
+
+    def answer(ref, alpha, X, y, C):
+        box = C / len(y)
+        free = np.minimum(alpha, box - alpha) > tolerance(box)
+        return pick((y - X @ X.T @ (alpha * y))[free]) if free.any() else ref(alpha, X, y, C)
+
+    return answer
 
 
 NOT_ON_THE_EDGE = "A bounded support vector need not lie on its edge, so its r need not be b."
@@ -643,10 +683,17 @@ soft_bias = Exercise(
         Mistake("no_free_vector_guessed", if_none_free(lambda *_: 0), NONE_FREE),
         Mistake("no_free_vector_guessed", if_none_free(lambda r, support, _: r[support].mean()), NONE_FREE),
         Mistake("no_free_vector_guessed", if_none_free(lambda r, *_: r.mean()), NONE_FREE),
+        Mistake("no_free_vector_guessed", if_none_free(lambda r, *_: (r.min() + r.max()) / 2), NONE_FREE),
         Mistake(
             "no_free_vector_guessed",
             lambda alpha, X, y, C: suggestions(alpha, X, y, C)[0][np.abs(alpha - C / len(y) / 2).argmin()],
             NONE_FREE,
+        ),
+        Mistake("fixed_tolerance", free_or_interval(np.mean, lambda _: 1e-5), FIXED_TOLERANCE),
+        Mistake(
+            "fixed_tolerance",
+            Edit("share < 1 - 1e-4, share > 1e-4", "alpha < C / len(y) - 1e-5, alpha > 1e-5"),
+            FIXED_TOLERANCE,
         ),
         Mistake(
             "zero_multipliers_ignored",
@@ -672,7 +719,7 @@ soft_bias = Exercise(
     ],
     variants={
         "the least total slack": bias_by_search,
-        "the free vectors' median where there is one": free_or_interval,
+        "the free vectors' median where there is one": free_or_interval(np.median, lambda box: 1e-6 * box),
         "the highest floor": Edit("(floor + ceiling) / 2", "floor"),
         "the lowest ceiling": Edit("(floor + ceiling) / 2", "ceiling"),
         "the dual solved again": lambda alpha, X, y, C: dual_result(X, y, C)["y"],

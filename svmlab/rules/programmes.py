@@ -1,17 +1,63 @@
-"""The rule for a quadratic programme that is handed over as matrices, and has many equivalent forms."""
+"""Rules for quadratic and linear programmes: for their solutions, and for one that is handed over as matrices."""
 
 import numpy as np
 
 from svmlab.checking.shapes import no_return, shaped_like
 from svmlab.checking.values import show
 from svmlab.checking.wrong import Wrong, any_shape
-from svmlab.rules import pictures
+from svmlab.rules import general, pictures
+from svmlab.rules.planes import Plane
 
 RIDGE = 2e-4  # relative to P's entries for w; people add up to 1e-4 to keep a solver happy
 IMPLIED = 1e-5  # for constraints of unit length; single precision costs 1e-7
+MULTIPLY_OUT = "Multiply out a row of Gz ≤ h for each class, and compare it with y·(w·x + b) ≥ 1."
 
 Programme = tuple[np.ndarray, ...]
 Fault = tuple[str, str, str]  # kind, fact, hint
+
+
+def two_points(got: Plane, want: Plane, x_pos: np.ndarray, x_neg: np.ndarray) -> None:
+    try:
+        general.close(got, want, rtol=1e-4, atol=1e-4, names=("w", "b"))
+    except Wrong as wrong:
+        (w, b), best = got, want[0]
+        fact = f"{wrong.fact} Your f is {show(w @ x_pos + b)} at x_pos and {show(w @ x_neg + b)} at x_neg."
+        if np.linalg.norm(w - best) <= 1e-4 * (1 + np.linalg.norm(best)):
+            kind, hint = "band_off_centre", "With this w, each point has to lie on its own edge of the band."
+        elif w @ best >= (1 - 1e-6) * np.linalg.norm(w) * np.linalg.norm(best):
+            kind, hint = "wrong_length", "The length of w has to make f rise by exactly 2 from x_neg to x_pos."
+        else:
+            kind, hint = "wrong_direction", "The shortest feasible w points along the arrow from x_neg to x_pos."
+        raise Wrong(kind, fact, hint, noise=wrong.noise) from None
+
+
+def nearest(got: np.ndarray, want: np.ndarray, p: np.ndarray, A: np.ndarray, c: np.ndarray) -> None:
+    try:
+        general.close(got, want, rtol=2e-3, atol=2e-3, names=("z",))
+    except Wrong as wrong:
+        row = int((A @ got - c).argmin())
+        if A[row] @ got < c[row] - 1e-4:
+            kind, hint = "constraint_broken", "The z that you return has to meet every row of Az ≥ c at once."
+            fact = f"Row {row} of Az is {show(A[row] @ got)}, which is below c[{row}] = {show(c[row])}."
+        else:
+            kind, hint = (
+                "not_nearest",
+                "Either the objective is not the squared distance from p, or a constraint is too tight.",
+            )
+            mine, least = (show(np.linalg.norm(z - p)) for z in (got, want))
+            fact = f"It is feasible, but lies {mine} from p, and the nearest lies {least} from it."
+        raise Wrong(kind, f"{wrong.fact} {fact}", hint, noise=wrong.noise) from None
+
+
+def separability(got: np.ndarray, want: np.ndarray, *_: np.ndarray) -> None:
+    try:
+        general.same_truth(got, want)
+    except Wrong as wrong:
+        if wrong.kind == "false_no":
+            wrong.hint = "Some plane separates these points. Can your test reach every w and b, of any sign and size?"
+        elif wrong.kind == "false_yes":
+            wrong.hint = "No plane separates these points. Does your test hold every point strictly on its own side?"
+        raise
 
 
 @any_shape
@@ -85,8 +131,8 @@ def _constraint_fault(mine: np.ndarray, right: np.ndarray) -> Fault | None:
     if missing is not None:
         fact = f"Gz ≤ h does not force row {missing} of X to have y·f(x) ≥ 1."
         if extra is None:
-            return "constraint_missing", fact, "Your constraints ask too little. Every point needs its own, in full."
-        return "constraint_wrong", fact, "Multiply out one row of Gz ≤ h, and compare it with y·(w·x + b) ≥ 1."
+            return "constraint_missing", fact, f"Your constraints ask too little. Has every point a row? {MULTIPLY_OUT}"
+        return "constraint_wrong", fact, MULTIPLY_OUT
     if extra is not None:
         fact = f"Row {extra} of Gz ≤ h rules out some (w, b) that give every point y·f(x) ≥ 1."
         return "constraint_too_tight", fact, "Each point asks for y·f(x) ≥ 1, and nothing else is asked of w or b."

@@ -4,10 +4,24 @@ import numpy as np
 
 from svmlab.checking.values import show
 from svmlab.checking.wrong import Wrong
-from svmlab.rules import pictures
+from svmlab.rules import general, pictures
 from svmlab.rules.planes import TOLERANCE, Plane
 
 OBJECTIVE = 1e-3  # relative; five times the worst seen from libsvm at its defaults on overlapping classes
+
+
+def slacks(got: np.ndarray, want: np.ndarray, X: np.ndarray, y: np.ndarray, w: np.ndarray, b: float) -> None:
+    try:
+        general.close(got, want, names=("xi",))
+    except Wrong:
+        i = int(np.abs(got - want).argmax())
+        level = y[i] * (X[i] @ w + b)
+        fact = f"xi[{i}] is {show(got[i])}, but should be {show(want[i])}: row {i} has y·f(x) = {show(level)}."
+        if got[i] < want[i]:
+            raise Wrong("slack_too_small", fact, "Each slack has to meet both y·f(x) ≥ 1 − ξ and ξ ≥ 0.") from None
+        raise Wrong(
+            "slack_not_least", fact, "A smaller slack would still meet both y·f(x) ≥ 1 − ξ and ξ ≥ 0."
+        ) from None
 
 
 def primal(got: Plane, want: Plane, X: np.ndarray, y: np.ndarray, C: float) -> None:
