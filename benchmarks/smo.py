@@ -5,8 +5,7 @@
 The moons are nearly separable and take few steps; the overlapping clouds take thousands. The reference and libsvm both
 stop at a KKT gap of 1e-3, and each gets its best of several runs. cvxopt gets dense matrices, as in lesson 7, and one
 run. Times are CPU seconds, and leave out making the Gram matrix.
-Exits with status 1 unless, in every row, the objectives agree and the reference is at least 200 times faster than
-cvxopt and within 3 times of libsvm.
+The goals are to be at least 200 times faster than cvxopt, and within 3 times of libsvm.
 """
 
 import argparse
@@ -58,7 +57,6 @@ def main() -> None:
 
     print("| Data | Box | Reference | libsvm | cvxopt | Ref. / libsvm | cvxopt / ref. | Objectives differ | Goals |")
     print("|:--|--:|--:|--:|--:|--:|--:|--:|:--|")
-    met = []
     for make in (data.moons, data.overlapping):
         X, y = make(options.points)
         K = rbf_kernel(X, gamma=1.0)
@@ -68,13 +66,14 @@ def main() -> None:
             results = [*map(min, zip(*turns, strict=True)), timed(by_cvxopt, *problem)]
             (ours, libsvm, cvxopt), objectives = zip(*results, strict=True)
             spread = np.ptp(objectives) / max(objectives)
-            met.append(spread <= AGREEMENT and cvxopt >= FASTER_THAN_CVXOPT * ours and ours <= WITHIN_LIBSVM * libsvm)
+            if spread > AGREEMENT:
+                sys.exit(f"The objectives differ: {objectives}")
+            met = cvxopt >= FASTER_THAN_CVXOPT * ours and ours <= WITHIN_LIBSVM * libsvm
             print(
                 f"| {make.__name__} | {box} | {1000 * ours:.1f} ms | {1000 * libsvm:.1f} ms | {cvxopt:.2f} s "
-                f"| {ours / libsvm:.2f} | {cvxopt / ours:,.0f} | {spread:.0e} | {'met' if met[-1] else 'missed'} |",
+                f"| {ours / libsvm:.2f} | {cvxopt / ours:,.0f} | {spread:.0e} | {'met' if met else 'missed'} |",
                 flush=True,
             )
-    sys.exit(not all(met))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.svm import SVC
 
 from svmlab import draws
-from svmlab.rules import separators
+from svmlab.rules import margins
 from svmlab_grader.authoring import Case, Edit, Exercise, Mistake
 
 NORM = "np.linalg.norm(w)"
@@ -46,7 +46,7 @@ nearest_on_plane = Exercise(
     "nearest_on_plane",
     foot_cases,
     returns="the point",
-    rule=separators.foot,
+    rule=margins.foot,
     hints=[
         "Put $x - t\\,w$ in place of $x$ in $w\\cdot x + b$, and multiply out.",
         "You get $f(x)$, less a multiple of $t$. Set that to 0. The exercise asks for the point, not for $t$.",
@@ -88,7 +88,7 @@ signed_distance = Exercise(
     "signed_distance",
     distance_cases,
     returns="distances",
-    rule=separators.distances,
+    rule=margins.distances,
     hints=[
         "The walk is $t$ copies of $w$. How long is one copy?",
         "Multiply $t$ by that length, and cancel. The sign of the score is already the sign that you want.",
@@ -125,7 +125,7 @@ geometric_margin = Exercise(
     "geometric_margin",
     margin_cases,
     returns="rho",
-    rule=separators.margin,
+    rule=margins.margin,
     hints=[
         "Start from the $n$ signed distances.",
         "The smallest signed distance belongs to the point deepest on the negative side. Drop the signs first.",
@@ -203,7 +203,7 @@ widest_candidate = Exercise(
     "widest_candidate",
     candidate_cases,
     returns="k",
-    rule=separators.widest,
+    rule=margins.widest,
     hints=[
         "Ask two things of each candidate: does it separate, and what is its $\\rho$?",
         "Give a candidate that does not separate a value that cannot win. If you drop it from a list, the others' positions shift.",
@@ -261,7 +261,7 @@ centred_bias = Exercise(
     "centred_bias",
     lambda rng: [Case(*drawn[:-1]) for drawn in loose_planes(rng)],
     returns="b",
-    rule=separators.centred,
+    rule=margins.centred,
     hints=[
         "Think of $w\\cdot x_i$ as a height. Every positive point is higher than every negative one. Which two points face each other across the gap?",
         "The plane lies at the height where $w\\cdot x + b = 0$. That has to be halfway between those two.",
@@ -314,7 +314,7 @@ canonical_form = Exercise(
     "canonical_form",
     lambda rng: [Case(*drawn) for drawn in loose_planes(rng)],
     returns="w, b",
-    rule=separators.canonical,
+    rule=margins.canonical,
     hints=[
         "What is the smallest $y_i f(x_i)$ now? What becomes of it if $w$ and $b$ are both multiplied by $c$?",
         "Choose the $c$ that turns it into 1. The plane stays put only if $b$ gets the same factor as $w$.",
@@ -373,7 +373,7 @@ rows_on_levels = Exercise(
     "rows_on_levels",
     level_cases,
     returns="rows",
-    rule=separators.on_levels,
+    rule=margins.on_levels,
     hints=[
         "One test covers both levels: what do the scores $+1$ and $-1$ have in common?",
         "Ask whether two floats are close, never whether they are equal. `np.flatnonzero` turns truth values into indices.",
@@ -429,7 +429,7 @@ crossing_multiple = Exercise(
     "crossing_multiple",
     weight_cases,
     returns="lambda",
-    rule=separators.crossing,
+    rule=margins.crossing,
     hints=[
         "Multiply out $w\\cdot(x^- + \\lambda w) + b$. Two of the three terms together are $f(x^-)$.",
         "By how much does the score have to rise? By how much does one copy of $w$ raise it?",
@@ -451,7 +451,7 @@ margin_width = Exercise(
     "margin_width",
     weight_cases,
     returns="M",
-    rule=separators.width,
+    rule=margins.width,
     hints=[
         "The walk $x^+ - x^-$ is the vector $\\lambda w$. How long is that?",
         "Put in the $\\lambda$ that you have just found, and cancel one factor of $\\lVert w\\rVert$.",

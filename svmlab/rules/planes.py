@@ -15,7 +15,7 @@ def same_plane(got: Plane, want: Plane, *inputs: np.ndarray) -> None:
     """For an exercise whose last two inputs are X and y."""
     (w, b), (best_w, best_b), (X, y) = got, want, inputs[-2:]
     w_is_right = np.linalg.norm(w - best_w) <= TOLERANCE * np.linalg.norm(best_w)
-    if w_is_right and abs(b - best_b) <= TOLERANCE * max(1, abs(best_b)):
+    if w_is_right and abs(b - best_b) <= TOLERANCE * max(1, abs(float(best_b))):
         return
     fact = (
         f"b is {show(b)}, but should be {show(best_b)}."

@@ -2,17 +2,17 @@
 
 import json
 import re
+import sys
 from collections import Counter
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
-from threadpoolctl import threadpool_limits
 
+from classroom import run
 from references import LESSONS, ROOT, lesson
 from svmlab_grader.authoring.build import check_lesson
-from svmlab_grader.authoring.freeze import freeze_lesson
 from svmlab_grader.cells import Role, cells_of
 from svmlab_grader.course import Course
 
@@ -32,11 +32,10 @@ def test_generated_files_are_current_and_every_mutant_is_accounted_for(name):
     assert (list(checked.changed), checked.warnings) == ([], [])
 
 
-@every_lesson
-def test_other_course_seeds_build(name):
-    with threadpool_limits(1):
-        first, second = (freeze_lesson(lesson(name), seed) for seed in ("one seed", "another"))
-    assert all(first[exercise].cases != second[exercise].cases for exercise in first)
+@pytest.mark.parametrize("names", [LESSONS[::2], LESSONS[1::2]], ids=["odd", "even"])
+def test_no_answer_is_misjudged_on_other_seeds_or_among_the_unlisted(names):
+    table = run([sys.executable, ROOT / "benchmarks" / "verdicts.py", *names, "--seeds", 2, "--no-mutants"]).stdout
+    assert len(re.findall(r"answers (?:rejected|accepted).*\| 0 of [1-9]", table)) == 4
 
 
 @every_lesson

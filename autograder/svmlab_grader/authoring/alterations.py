@@ -53,9 +53,9 @@ def alterations(authored: Authored, frozen: FrozenExercise) -> Iterator[FrozenMi
     for name, words, answer in _altered_answers(frozen, reference):
         findings = findings_on(direct, answer, seconds=0.2)
         traces = [trace(finding) for finding in findings]
-        # Only numbers are evidence enough, and what a simpler diagnosis covers need not be stored.
+        # Only numbers on most cases are evidence enough, and what a simpler diagnosis covers need not be stored.
         telling = [each for each in traces if isinstance(each, list) and each[1]]
-        if len(telling) < 2 or not all(finding.got for finding in findings) or traces in seen:
+        if len(telling) <= len(traces) / 2 or not all(finding.got for finding in findings) or traces in seen:
             continue
         if not is_constant(findings) and relate(frozen, findings) is None:
             seen.append(traces)
