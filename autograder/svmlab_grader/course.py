@@ -27,9 +27,7 @@ class Course:
         settings, lessons = course.settings, course.lessons
         for table in (settings.due, *settings.extensions.values(), *settings.received.values()):
             for lesson in table.keys() - lessons:
-                raise UserError(
-                    f"{folder / 'course.toml'}: there is no lesson {lesson}.{did_you_mean(lesson, lessons)}"
-                )
+                raise UserError(f"{folder / 'course.toml'}: there is no lesson {lesson}.{_choices(lesson, lessons)}")
         return course
 
     @classmethod
@@ -81,9 +79,11 @@ def find_lesson(typed: str, lessons: Sequence[str]) -> str:
         number, _, title = lesson.casefold().partition("_")
         if word in (lesson.casefold(), number, number.lstrip("0"), title):
             return lesson
-    raise UserError(
-        f"There is no lesson {typed}." + (did_you_mean(word, lessons) or f" Choose from {', '.join(lessons)}.")
-    )
+    raise UserError(f"There is no lesson {typed}.{_choices(word, lessons)}")
+
+
+def _choices(word: str, lessons: Sequence[str]) -> str:
+    return did_you_mean(word, lessons) or f" Choose from {', '.join(lessons)}."
 
 
 def _built_notebook(path: Path) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """course.toml: what it may say, and one clear line when it says something else."""
 
+import re
 import tomllib
 from datetime import datetime
 from pathlib import Path
@@ -25,7 +26,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 def _with_time_of_day(value: Any) -> Any:
     if not isinstance(value, datetime) and ":" not in str(value):
-        raise ValueError("give the time of day too, as in 2027-02-01 23:59:00")
+        raise ValueError("give the time of day too")
     return value
 
 
@@ -41,7 +42,7 @@ Time = Annotated[datetime, BeforeValidator(_with_time_of_day), AfterValidator(_w
 
 
 class _Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
 
 
 class Limits(_Table):
@@ -78,16 +79,50 @@ class Settings(_Table):
     partial_credit: dict[str, dict[str, Share]] = {}  # by exercise, then mistake
 
 
+_TABLES: dict[str, type[BaseModel]] = {"": Settings, "limits": Limits, "late": Late}
+_TIME = "2027-02-01 23:59:00"
+_EXAMPLES = {
+    "timezone": 'timezone = "Europe/London"',
+    "roster": "roster = 'lists/roster.csv'",
+    "due": f"04_dual_qp = {_TIME}",
+    "extensions": f'"jane.doe".04_dual_qp = {_TIME}',
+    "received": f'"jane.doe".04_dual_qp = {_TIME}',
+    "partial_credit": "fit_dual.no_equality_constraint = 0.5",
+    "steps": "steps = [{ after_hours = 24, penalty = 0.5 }]",
+    "taken_by_lms": "taken_by_lms = true",
+}
+
+
 def read_settings(path: Path) -> Settings:
     try:
-        return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise UserError(f"{path} is not TOML saved as UTF-8: {error}") from None
+        text = path.read_text(encoding="utf-8-sig")
+        return Settings.model_validate(tomllib.loads(text))
+    except UnicodeDecodeError as error:
+        raise UserError(f"{path} is not saved as UTF-8: {error}") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{path} is not TOML: {error}{_faulty_line(text, str(error))}") from None
     except ValidationError as error:
         # A misspelt key also leaves the right one missing, and the misspelling is the cause.
         first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
-        key = ".".join(map(str, first["loc"]))
+        keys = list(map(str, first["loc"]))
+        key, homes = ".".join(keys), {name: title for title, table in _TABLES.items() for name in table.model_fields}
+        if (home := homes.get(keys[-1])) not in (None, ".".join(keys[:-1])):
+            place = f"under [{home}]" if home else "at the top, above the first [heading]"
+            raise UserError(f"{path}: {keys[-1]} belongs {place}.") from None
         if first["type"] == "extra_forbidden":
-            known = [name for table in (Settings, Limits, Late, LateStep) for name in table.model_fields]
-            raise UserError(f"{path}: unknown setting {key}.{did_you_mean(str(first['loc'][-1]), known)}") from None
-        raise UserError(f"{path}: {key}: {first['msg'].removeprefix('Value error, ')}.") from None
+            known = [*homes, *LateStep.model_fields]
+            raise UserError(f"{path}: unknown setting {key}.{did_you_mean(keys[-1], known)}") from None
+        raise UserError(f"{path}: {key}: {first['msg'].removeprefix('Value error, ')}.{_example(keys)}") from None
+
+
+def _faulty_line(text: str, error: str) -> str:
+    if not (number := re.search(r"at line (\d+)", error)):
+        return "."
+    *above, line = text.split("\n")[: int(number[1])]
+    headings = re.findall(r"^\s*\[(\w+)", "\n".join(above), re.MULTILINE)
+    keys = [] if line.lstrip().startswith("[") else [*headings[-1:], line.partition("=")[0].strip()]
+    return f", in {line.strip()[:80]!r}.{_example(keys)}"
+
+
+def _example(keys: list[str]) -> str:
+    return next((f" For example: {_EXAMPLES[key]}" for key in keys if key in _EXAMPLES), "")
