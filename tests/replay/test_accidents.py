@@ -95,6 +95,28 @@ def test_a_right_answer_may_warn_print_or_change_its_arguments(contained, line):
     assert failures(examined(contained, f"def square(x):\n    {line}\n    return x**2")) == []
 
 
+def test_a_package_that_the_grader_lacks_does_not_take_its_neighbours_with_it(contained):
+    answer = "import only_on_my_laptop, operator as op\ndef square(x): return op.mul(x, x)"
+    assert failures(examined(contained, answer)) == []
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_doubted"),
+    [
+        ("import on_my_laptop as m\ndef square(x): return m.square(x)", True),
+        ("def square(x):\n    from on_my_laptop import square\n    return square(x)", True),
+        ("import on_my_laptop\ndef square(x): return x", False),
+    ],
+)
+def test_an_answer_that_needs_a_package_which_the_grader_lacks_is_a_doubt(contained, answer, is_doubted):
+    assert ["on_my_laptop" in doubt for doubt in examined(contained, answer).doubts] == [True] * is_doubted
+
+
+def test_trying_a_case_in_an_answers_cell_is_not_reported_as_an_error(contained):
+    examination = examined(contained, f"{SQUARE}\nfrom svmlab import case\nx = case('square', 1)")
+    assert (failures(examination), examination.notes) == ([], [])
+
+
 def test_an_error_in_an_answers_cell_is_noted(contained):
     (note,) = examined(contained, f"import google.colab\n{SQUARE}").notes
     assert note.startswith("went on past an error in the cell of square: ModuleNotFoundError")

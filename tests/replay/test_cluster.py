@@ -12,6 +12,7 @@ from contextlib import ExitStack, suppress
 import psutil
 import pytest
 
+from classroom import AUTOMATIC_POINTS, grade, hand_in, solved, without_equality
 from replay.made_up import LIMITS, RIGHT, STUB, error_in, examined
 from replay.waiting import eventually, is_gone
 from svmlab_grader.errors import UserError
@@ -43,11 +44,25 @@ def kill_family(process):
                 member.kill()
 
 
-def test_a_cluster_gives_the_same_verdicts_though_a_worker_is_killed(contained, dask, tmp_path):
+@pytest.fixture
+def address(dask, tmp_path):
     found = tmp_path / "scheduler.json"
     dask("scheduler", "--port", "0", "--scheduler-file", str(found))
     eventually(lambda: found.exists() and found.read_bytes().endswith(b"}"))
-    address = json.loads(found.read_bytes())["address"]
+    return json.loads(found.read_bytes())["address"]
+
+
+def test_the_command_grades_on_a_cluster(address, dask, course, tmp_path):
+    dask("worker", address, "--nthreads", "1", "--no-nanny")
+    with distributed.Client(address, set_as_default=False) as client:
+        client.wait_for_workers(1, timeout=120)
+        folder = hand_in(tmp_path / "in", ada=solved(course), ben=without_equality(course))
+        lines = grade(course, folder, "--scheduler", address)
+        assert client.run(lambda dask_worker: dask_worker.state.executed_count).popitem()[1] >= 2
+    assert (lines["ada"]["score"], lines["ben"]["score"]) == (AUTOMATIC_POINTS, AUTOMATIC_POINTS - 3)
+
+
+def test_a_cluster_gives_the_same_verdicts_though_a_worker_is_killed(contained, address, dask, tmp_path):
     doomed = dask("worker", address, "--nthreads", "1", "--no-nanny")
     dask("worker", address, "--nthreads", "1")  # under a nanny, as is usual, and so daemonic
     with distributed.Client(address, set_as_default=False) as client:
@@ -62,7 +77,7 @@ def test_a_cluster_gives_the_same_verdicts_though_a_worker_is_killed(contained, 
         family = doomed.children(recursive=True)
         doomed.kill()
         assert list(examinations) == [examined(contained, answer) for answer in answers]
-        assert error_in(executor, f"open('{found}')").startswith("PermissionError")
+        assert error_in(executor, f"open('{tmp_path}/scheduler.json')").startswith("PermissionError")
     eventually(lambda: all(map(is_gone, family)))
     assert not [folder for folder in tmp_path.glob("svmlab-*") if folder.is_dir()]
 

@@ -1,5 +1,6 @@
 """From a submission's cells to a verdict on each exercise."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -61,6 +62,8 @@ def examine(cells: Sequence[Cell], public: Suite, hidden: Suite | None, executor
     for name, verdict in verdicts.items():
         if name in untried and not verdict.passed:
             doubts.append(f"the notebook's {replay.limits.notebook_seconds:g} s ran out before {name} was fully tried")
+        if not trials[name].verdict.passed and (package := _missing_package(name, trials[name], replay)):
+            doubts.append(f"{name} could not import {package}, which the student may have had")
         if verdict.libraries:
             doubts.append(f"{name} uses {' and '.join(verdict.libraries)}, which the exercise rules out")
     return Examination(verdicts, notes, doubts)
@@ -120,8 +123,18 @@ def _try(replay: Replay, suite: Suite, names: Sequence[str], arrangement: Arrang
 
 
 def _needed_line_lacked_a_name(name: str, outcome: Outcome, replay: Replay) -> bool:
-    failed = [place for place, error in outcome.errors.items() if error.startswith("NameError")]
-    return bool(failed) and not set(failed).isdisjoint(replay.binders(replay.needs(name), range(len(replay.cells))))
+    return any(error.startswith("NameError") for error in _errors_in_needed_lines(name, outcome, replay))
+
+
+def _missing_package(name: str, trial: _Trial, replay: Replay) -> str | None:
+    errors = [trial.verdict.message, *_errors_in_needed_lines(name, trial.outcome, replay)]
+    found = re.search(r"No module named '([\w.]{1,60})'", "\n".join(errors))
+    return found[1] if found else None
+
+
+def _errors_in_needed_lines(name: str, outcome: Outcome, replay: Replay) -> list[str]:
+    needed = replay.binders(replay.needs(name), range(len(replay.cells))) if outcome.errors else []
+    return [outcome.errors[place] for place in needed if place in outcome.errors]
 
 
 def _verdict(suite: Suite, name: str, outcome: Outcome, replay: Replay) -> Verdict:

@@ -27,7 +27,15 @@ class Unparsed:
     defines: frozenset[str]  # what it looks as if it was meant to
 
 
-def parse_cell(source: str) -> list[ast.stmt | Unparsed]:
+def parse_cell(source: str) -> Iterator[ast.stmt | Unparsed]:
+    for node in _statements(source):
+        if isinstance(node, ast.Import):  # one by one, since the student may have a package that the grader lacks
+            yield from (ast.copy_location(ast.Import([name]), node) for name in node.names)
+        else:
+            yield node
+
+
+def _statements(source: str) -> list[ast.stmt | Unparsed]:
     try:
         return list(ast.parse(source).body)
     except (SyntaxError, ValueError):

@@ -59,7 +59,8 @@ def notes_on(outcomes: dict[str, Outcome], replay: Replay) -> list[str]:
         if replay.cells[cell].role is Role.ANSWER
         and replay.cells[cell].name == name
         and name not in replay.outline[cell][index].binds  # which the verdict explains
-        and not error.startswith(("NameError", "NotImplementedError"))  # a trial on a demo's data, or of a stub
+        # A trial on a demo's data, of a stub, or on a `case`, for which no suite is at hand here.
+        and not error.startswith(("NameError", "NotImplementedError", "Notice"))
     ]
     notes = skips[:MOST_NOTES_OF_A_KIND] + errors[:MOST_NOTES_OF_A_KIND]
     for name, outcome in outcomes.items():
