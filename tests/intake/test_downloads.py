@@ -59,7 +59,7 @@ def test_canvas(take):
     assert (first.flagged_late, second.flagged_late, second.read()) == (False, True, work("b"))
     assert (first.return_name, second.return_name) == ("doejane_11_9001_", "doejane_LATE_12_9002_")
     assert first.time is None
-    assert "no submission time" in first.notes[0]
+    assert "no submission time" in first.staff_notes[0]
     assert third.unreadable.startswith("No notebook")
 
 
@@ -122,7 +122,7 @@ def test_a_group_on_the_roster_gives_a_submission_for_each_member(take, name):
 
 
 def test_a_group_whose_members_are_unknown_says_so(take):
-    assert "members are not known" in take({"group4_11_9001_x.ipynb": work()}).submissions[0].notes[0]
+    assert "members are not known" in take({"group4_11_9001_x.ipynb": work()}).submissions[0].staff_notes[0]
     assert "members are not known" in take({"owls_11_9001_x.ipynb": work()}, roster=CANVAS).submissions[0].doubts[0]
 
 
@@ -147,7 +147,7 @@ def test_with_no_time_zone_attempts_are_ordered_but_no_time_is_guessed(take):
     files = attempt("jd", "14-15-16", work("new")) | attempt("jd", "09-00-00", work("old"))
     (only,) = take(files, settings="").submissions
     assert (only.read(), only.time) == (work("new"), None)
-    assert "Set timezone" in only.notes[-1]
+    assert "Set timezone" in only.staff_notes[-1]
 
 
 @pytest.mark.parametrize(("later", "doubted"), [(saved(released()), False), (work()[:500], True)], ids=["blank", "cut"])
@@ -198,7 +198,7 @@ submission_2:
     assert (jane.student, zoe.student.name) == (Student("007", "Jane Doe", "jane@example.org"), "Zoë Roe")
     assert jane.time == zoe.time == datetime(2026, 7, 6, 16, 30, 0, 123456, tzinfo=UTC)
     assert (nobody.student.id, nobody.time.hour) == ("submission_2", 10)
-    assert "names no student" in nobody.notes[0]
+    assert "names no student" in nobody.staff_notes[0]
 
 
 @pytest.mark.parametrize("metadata", [b"[" * 100_000, b"\xff\x00", b"a: [}", b"- 1", b"? [a]\n: *b"], ids=range(5))

@@ -5,6 +5,7 @@ import tracemalloc
 import unicodedata
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -83,6 +84,17 @@ def test_a_lesson_is_known_with_no_metadata_or_with_the_wrong_one(take):
         ({f"a/{NOTEBOOK}": work(), f"b/{NOTEBOOK}": work()}, [f"a/{NOTEBOOK}", f"b/{NOTEBOOK}"], ["a", "b"]),
         ({"a.ipynb": work()}, ["a.ipynb", "a.ipynb", ""], ["a"]),
         ({NOTEBOOK: work(), "b.ipynb": work()}, [], [SUMS, "b"]),
+        ({"a/hw.ipynb": work(), "b/hw.ipynb": work(), "c/mine.ipynb": work()}, ["a", "b", "c"], ["a", "b", "c"]),
+        ({"a/hw.ipynb": work(), "b/hw.ipynb": work()}, ["a/hw.ipynb", "b/hw.ipynb"], ["a", "b"]),
+        ({f"{name}.zip": zipped({"hw.ipynb": work()}) for name in "ab"}, ["a.zip", "b.zip"], ["a", "b"]),
+        ({f"a/{NOTEBOOK}": work(), f"b/{NOTEBOOK}": work(), "c/hw.ipynb": work()}, ["a", "b", "c"], ["a", "b", "c"]),
+        ({"a/hw.ipynb": work(), "b/hw.ipynb": work(), "c.ipynb": work()}, ["a", "b", "c.ipynb"], ["a", "b", "c"]),
+        ({"monday/a.ipynb": work(), "tuesday/b.ipynb": work()}, ["monday", "tuesday"], ["a", "b"]),
+        ({"one/a.ipynb": work(), "one/b.ipynb": work(), "two/a.ipynb": work()}, ["one", "two"], ["a", "b"]),
+        ({f"section {name < 'e'}/{name}/{NOTEBOOK}": work() for name in "abcdefgh"}, [], list("abcdefgh")),
+        ({f"a/{n}.ipynb": work() for n in range(4)} | {"b/0.ipynb": work()}, [], ["a", "b"]),
+        ({f"hw_4_2026_{name}.ipynb": work() for name in "ab"}, [], ["hw_4_2026_a", "hw_4_2026_b"]),
+        ({f"hw_4_100{n}_x.ipynb": work() for n in range(4)}, [], [f"hw_4_100{n}_x" for n in range(4)]),
     ],
 )
 def test_whose_it_is(take, files, paths, students):
@@ -113,8 +125,24 @@ def test_a_timestamp_in_a_students_own_zip_is_not_believed(take):
 
 def test_versions_that_cannot_be_ordered_are_a_doubt_unless_they_are_alike(take):
     a, b = take({"a/1.ipynb": work("1"), "a/2.ipynb": work("2"), "b/1.ipynb": work(), "b/2.ipynb": work()}).submissions
-    assert "a/1.ipynb, a/2.ipynb" in a.doubts[0]
+    assert all(str(Path(name)) in a.doubts[0] for name in ["a/1.ipynb", "a/2.ipynb"])
     assert b.doubts == ()
+
+
+def test_a_folder_that_may_hold_two_students_is_a_doubt_even_if_their_work_is_alike(take):
+    (only,) = take({f"week/a/{NOTEBOOK}": work(), f"week/b/{NOTEBOOK}": work()}).submissions
+    assert "If several students sent these" in only.doubts[0]
+
+
+def test_a_folder_for_each_week_keeps_each_student_one(take):
+    files = {f"week {lesson[:2]}/{name}.ipynb": work("", lesson) for name in "abcd" for lesson in (SUMS, SIGNS)}
+    assert ids(take(files)) == list("aabbccdd")
+
+
+@pytest.mark.parametrize("path", ["../course", ".."])
+def test_the_course_is_not_taken_for_a_class(take, path):
+    with pytest.raises(UserError, match="holds the course itself"):
+        take({"a.ipynb": work()}, path)
 
 
 @pytest.mark.parametrize("stray", [BLANK, b"", FOREIGN], ids=["untouched", "empty", "foreign"])
@@ -136,6 +164,7 @@ def test_a_broken_file_beside_an_untouched_copy_is_a_doubt(take):
         ("a.ipynb", b"", "empty"),
         ("a.ipynb", b"%PDF-1.4", "a PDF"),
         ("a.ipynb", FOREIGN, "not a lesson of this course"),
+        ("a.ipynb", saved(released() | {"cells": [cell("code", "a", "print(1)")]}), "not a lesson of this course"),
         ("a/work.pdf", b"%PDF-1.4", "No notebook was sent, only work.pdf"),
         ("a.zip", zipped({"work.py": b""}), "only work.py"),
         ("a.zip", zipped({"a.ipynb": work()})[:-30], "zip is damaged"),
@@ -164,6 +193,18 @@ def test_another_lessons_notebook_is_graded_as_that_lesson(take):
     (only,) = take({"a.ipynb": work("", SIGNS)}, lesson=SUMS).submissions
     assert only.lesson == SIGNS
     assert f"not {SUMS}" in only.notes[0]
+
+
+def test_the_odd_one_out_is_noted_though_no_lesson_was_asked_for(take):
+    a, b, _ = take({"a.ipynb": work("", SIGNS), "b.ipynb": work(), "c.ipynb": work()}).submissions
+    assert (f"not {SUMS}" in a.notes[0], b.notes) == (True, ())
+
+
+def test_one_students_folder_is_theirs_if_the_roster_knows_it(tmp_path):
+    course = make_course(tmp_path / "course")
+    write(tmp_path, {"course/roster.csv": b"id\nann\nbo\n", "ann/hw.ipynb": work(), "ann/bo.ipynb": work()})
+    course = replace(course, settings=course.settings.model_copy(update={"roster": "roster.csv"}))
+    assert ids(collect([tmp_path / "ann/hw.ipynb", tmp_path / "ann/bo.ipynb"], course)) == ["ann", "bo"]
 
 
 def test_a_whole_course_folder_does_not_replace_other_lessons_submissions(take):

@@ -1,6 +1,8 @@
 """Commands that run students' code: grade and regrade."""
 
 import json
+import os
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -144,18 +146,29 @@ def _run(
     require_known_exercises(course)
     statuses: Counter[str] = Counter()
     changes, run = [], 0
-    with threadpool_limits(1):
-        for graded in with_progress(
-            batch.grade(course, gradebook, submissions, executor, force), len(submissions), "Grading"
-        ):
-            print(json.dumps(graded.result.as_json()) if as_json else _line(graded.result), flush=True)
-            statuses[graded.result.status] += 1
-            changes += graded.changes
-            run += graded.was_run
-    for change in sorted(changes):
-        say(f"Changed: {change}")
+    gradings = batch.grade(course, gradebook, submissions, executor, force)
+    try:
+        with threadpool_limits(1):
+            for graded in with_progress(gradings, len(submissions), "Grading"):
+                statuses[graded.result.status] += 1
+                changes += graded.changes
+                run += graded.was_run
+                _print(json.dumps(graded.result.as_json()) if as_json else _line(graded.result))
+    except KeyboardInterrupt:
+        say(f"Stopped after {statuses.total()} of {len(submissions)}. Run the command again to grade the rest.")
+        raise
+    finally:
+        for change in sorted(changes):  # they are stored, so no later run would list them
+            say(f"Changed: {change}")
     counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
     say(f"{counts}. Notebooks run: {run}. Marks changed: {len(changes)}.")
+
+
+def _print(line: str) -> None:
+    try:
+        print(line, flush=True)
+    except BrokenPipeError:  # as after `| head`. The marks are for the gradebook too, so grading goes on.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _line(result: "Result") -> str:

@@ -129,6 +129,9 @@ def export(
         if key == "unmarked":
             say(f"    Mark them (svmlab sheets {results.lesson}), or add --unmarked-as-zero.")
     _tell(filled.notes if filled else [])
+    untimed = sum(result.lateness.is_unknown for result in results.results if result.score is not None)
+    if untimed and opened.settings.late.steps and not opened.settings.late.taken_by_lms:
+        say(f"No late penalty could be taken from {untimed} whose time of submission is not known.")
     if exporting.risks_double_penalty(results, filled.lms if filled else None):
         say(
             "Warning: late penalties are taken here, and a late policy in Canvas would take them again. "

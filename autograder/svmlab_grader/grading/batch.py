@@ -107,12 +107,18 @@ def grade(
 def stored_submission(course: Course, record: Record, *notes: str) -> Submission:
     """The submission again, from its copy in submitted/."""
     arrival = record.arrival
-    fields: dict[str, Any] = dict(arrival) | {"notes": tuple(dict.fromkeys([*arrival.notes, *notes]))}
+    fields: dict[str, Any] = dict(arrival) | {"staff_notes": tuple(dict.fromkeys([*arrival.staff_notes, *notes]))}
     return Submission(**fields, read=notebook_path(course, "submitted", arrival).read_bytes)
 
 
 def _is_older(arrival: Arrival, other: Arrival) -> bool:
     return bool(arrival.time and other.time and arrival.time < other.time)
+
+
+def _is_sent_again(arrival: Arrival, first: Arrival) -> bool:
+    """A later upload, and not the same one read under another time zone."""
+    is_later = _is_older(first, arrival) or arrival.flagged_late > first.flagged_late
+    return is_later and arrival.return_name != first.return_name
 
 
 def _digest(content: bytes) -> str:
@@ -130,6 +136,8 @@ def _examine(submission: Submission, checks: Checks, earlier: Record | None, exe
             raise Unreadable(submission.unreadable)
         content = submission.read()
         digests = {"content_digest": _digest(content), "checks_digest": checks.digest}
+        if earlier and earlier.content_digest == digests["content_digest"] and _is_sent_again(arrival, earlier.arrival):
+            arrival = earlier.arrival  # the same work again, perhaps in place of another lesson's, is not late
         if earlier and all(getattr(earlier, key) == digest for key, digest in digests.items()):
             return _Examined(earlier.model_copy(update={"arrival": arrival}), content)
         repaired = repair(read_notebook(content), checks.released)
@@ -165,6 +173,12 @@ def _store(course: Course, book: LessonBook, examined: _Examined, earlier: Recor
             rewritten = [name for name, text in earlier.written.items() if record.written.get(name) != text]
             outdated = earlier.outdated_marks | {name: marked[name] for name in rewritten if name in marked}
             record = record.model_copy(update={"outdated_marks": outdated})
+            before, now = (lateness(course.settings, each.arrival).penalty for each in (earlier, record))
+            if now > before and not earlier.failure and _is_sent_again(record.arrival, earlier.arrival):
+                doubt = (
+                    f"This version has a higher late penalty than the one that it replaced, {earlier.arrival.origin}."
+                )
+                record = record.model_copy(update={"doubts": (*record.doubts, doubt)})
         stored = record
         if examined.content:
             # Files first: the gradebook then never names work that is not there.

@@ -17,6 +17,7 @@ from nbgrader.preprocessors import SaveCells
 from pydantic import ValidationError
 from sqlalchemy import Column, MetaData, Table, Text, select
 from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy.engine import URL
 from sqlalchemy.exc import DatabaseError
 
 from svmlab_grader.cells import CHECK_SUFFIX, Role, cells_of
@@ -60,8 +61,8 @@ def open_gradebook(course: Course) -> Iterator[api.Gradebook]:
         lock.release()
 
 
-def _url(path: Path) -> str:
-    return f"sqlite:///{path}"
+def _url(path: Path) -> URL:
+    return URL.create("sqlite", database=str(path))  # not as text, in which a path's ? and % would mean something
 
 
 def _create(path: Path) -> None:
@@ -92,7 +93,7 @@ def register(gradebook: api.Gradebook, lesson: str, released: Mapping[str, Any])
                 "To drop an exercise, give it points=0."
             )
     gradebook.db.commit()
-    resources = {"nbgrader": {"notebook": lesson, "assignment": lesson, "db_url": str(gradebook.engine.url)}}
+    resources = {"nbgrader": {"notebook": lesson, "assignment": lesson, "db_url": gradebook.engine.url}}
     SaveCells().preprocess(from_dict({"cells": cells, "metadata": released["metadata"]}), resources)
     gradebook.db.expire_all()
 

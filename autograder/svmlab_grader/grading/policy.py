@@ -18,6 +18,7 @@ class Lateness:
     penalty: float = 0.0  # the share of the earned marks that is taken
     note: str = ""
     unsettled: bool = False  # known to be late, but not by how much
+    is_unknown: bool = False  # there is a deadline, and nothing says whether it was met
 
 
 def deadline(settings: Settings, student: str, lesson: str) -> datetime | None:
@@ -34,7 +35,7 @@ def lateness(settings: Settings, arrival: Arrival) -> Lateness:
             return Lateness(
                 note="Late, but the download does not say by how much, so no penalty is taken.", unsettled=True
             )
-        return Lateness(note="The time of submission is not known, so no late penalty is taken here.")
+        return Lateness(note="The time of submission is not known, so no late penalty is taken here.", is_unknown=True)
     # In UTC, because Python subtracts two times of one zone by the clock, across a change to summer time too.
     seconds = (time.astimezone(UTC) - due.astimezone(UTC)).total_seconds()
     if seconds <= 0:

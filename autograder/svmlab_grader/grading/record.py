@@ -26,6 +26,7 @@ class Arrival(_Stored):
     source: str = "nbgrader"
     return_name: str = ""
     notes: tuple[str, ...] = ()
+    staff_notes: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
     unreadable: str | None = None
 

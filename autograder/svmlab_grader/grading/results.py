@@ -77,7 +77,7 @@ class Result:
 
     @property
     def doubts(self) -> list[str]:
-        """Reasons for a person to look. They are for staff, where `notes` may be shown to the student."""
+        """Reasons for a person to look. They are for staff."""
         doubts = [*self.record.arrival.doubts, *self.record.doubts]
         for mark in self.marks:
             if mark.manual is not None and mark.manual > mark.points:
@@ -92,7 +92,8 @@ class Result:
 
     @property
     def notes(self) -> list[str]:
-        return [*self.record.arrival.notes, *self.record.notes, *filter(None, [self.lateness.note])]
+        arrival = self.record.arrival
+        return [*arrival.notes, *arrival.staff_notes, *self.record.notes, *filter(None, [self.lateness.note])]
 
     @property
     def status(self) -> Status:

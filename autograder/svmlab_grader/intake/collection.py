@@ -13,7 +13,7 @@ from svmlab_grader.errors import UserError
 from svmlab_grader.intake.align import Release
 from svmlab_grader.intake.archives import Archives, Entry, clean_name, may_be_notebook
 from svmlab_grader.intake.identify import Register
-from svmlab_grader.intake.layouts import find_senders
+from svmlab_grader.intake.layouts import Sent, find_senders, named_after_paths
 from svmlab_grader.intake.notebook import Unreadable, read_notebook
 from svmlab_grader.intake.recognise import Recognised, recognise
 from svmlab_grader.intake.roster import read_listed
@@ -38,6 +38,7 @@ class Submission:
     source: str = "folder"  # or nbgrader, canvas, moodle, blackboard, brightspace, gradescope
     return_name: str = ""  # the start of a feedback file's name; for Moodle, also a folder's whole name
     notes: tuple[str, ...] = ()
+    staff_notes: tuple[str, ...] = ()  # about the download, and so of no use in a student's feedback
     doubts: tuple[str, ...] = ()
     unreadable: str | None = None
     read: Callable[[], bytes] = field(default=bytes, repr=False, compare=False)  # raises Unreadable if the file is gone
@@ -61,14 +62,21 @@ def collect(paths: Sequence[Path], course: Course, lesson: str | None = None) ->
     for path in paths:
         if not path.exists():
             raise UserError(f"There is no file or folder {path}.")
+        if course.root.is_relative_to(path.resolve()):  # its folders would enter the gradebook as students
+            raise UserError(f"{path} holds the course itself. Give the folder, zip or notebooks that were handed in.")
     roster = read_listed(course.root / course.settings.roster) if course.settings.roster else []
     batch = _Batch(course, course.lesson(lesson) if lesson else None, Register(roster))
     try:
-        files = [file for path in {path.resolve(): path for path in paths}.values() for file in batch.files(path)]
+        sent = {path: batch.senders(path) for path in {path.resolve(): path for path in paths}.values()}
+        lesson_of = {entry: notebook.lesson for entry, notebook in batch.notebooks.items()}
+        named = named_after_paths(sent, lesson_of, batch.register.knows)
+        files = [file for path, found in named.items() for file in batch.files(path, found)]
     finally:
         batch.archives.close()  # reading opens them again
 
     usual = _commonest([file.notebook for file in files if file.notebook])
+    lessons = [file.notebook.lesson for file in files if file.notebook]
+    expected = usual if 2 * lessons.count(usual or "") > len(lessons) else None
     by_student = defaultdict(list)
     for file in files:
         by_student[file.who.student.id].append(file if file.lesson else replace(file, lesson=usual))
@@ -77,7 +85,7 @@ def collect(paths: Sequence[Path], course: Course, lesson: str | None = None) ->
     submissions = [
         batch.submission(choice, renamed.get(student_id, student_id))
         for student_id in sorted(by_student)
-        for choice in choose(by_student[student_id], batch.asked, batch.reasons)
+        for choice in choose(by_student[student_id], batch.asked, expected, batch.reasons)
     ]
     for submission in submissions:
         batch.reasons.pop(submission.origin, None)
@@ -94,32 +102,35 @@ class _Batch:
         self.register = register
         self.archives = Archives()
         self.reasons: dict[str, str] = {}  # for each file, by origin, why it is ignored unless it is chosen
+        self.notebooks: dict[Entry, Recognised] = {}
+        self.causes: dict[Entry, str] = {}  # for each file that fails to be a notebook
 
-    def files(self, path: Path) -> Iterator[SentFile]:
-        entries, notebooks, causes = self._read(path)
-        lesson_of = {entry: notebook.lesson for entry, notebook in notebooks.items()}
-        sent = list(find_senders(path, entries, lesson_of, list(self.releases), self.archives.read))
+    def senders(self, path: Path) -> Sent:
+        entries = list(self._read(path))
+        lesson_of = {entry: self.notebooks[entry].lesson for entry in entries if entry in self.notebooks}
+        return list(find_senders(path, entries, lesson_of, list(self.releases), self.archives.read))
+
+    def files(self, path: Path, sent: Sent) -> Iterator[SentFile]:
         students = self.register.identify(sender for _, senders in sent for sender in senders)
         by_download = defaultdict(list)
         for entry, senders in sent:
-            if senders and entry in notebooks:
-                by_download[senders[0].download].append(notebooks[entry])
+            if senders and entry in self.notebooks:
+                by_download[senders[0].download].append(self.notebooks[entry])
         usual = {download: _commonest(found) for download, found in by_download.items()}
         for entry, senders in sent:
+            notebook, cause = self.notebooks.get(entry), self.causes.get(entry, "")
+            known = notebook.lesson if notebook else self.asked or self._named_in(entry)
             for sender in senders:
-                lesson = lesson_of.get(entry) or self.asked or self._named_in(entry) or usual.get(sender.download)
+                lesson = known or usual.get(sender.download)
                 download = path.joinpath(*sender.download) if sender.download else path
                 for who in students[sender]:
                     time = parse_time(sender.time or who.time)
                     if time and not time.tzinfo:
                         time = time.replace(tzinfo=self.zone)
-                    yield SentFile(
-                        download, entry, sender, who, time, notebooks.get(entry), causes.get(entry, ""), lesson
-                    )
+                    yield SentFile(download, entry, sender, who, time, notebook, cause, lesson)
 
-    def _read(self, path: Path) -> tuple[list[Entry], dict[Entry, Recognised], dict[Entry, str]]:
-        """The entries that may be someone's; the notebooks among them; and the cause for each that fails to be one."""
-        entries, notebooks, causes = [], {}, {}
+    def _read(self, path: Path) -> Iterator[Entry]:
+        """The entries that may be someone's."""
         for entry in self.archives.walk(path):
             is_given = entry.path == path and not entry.members
             if not entry.parts:  # the path itself cannot be opened
@@ -131,15 +142,14 @@ class _Batch:
                 continue
             if entry.refused or is_given or (may_be_notebook(name) and not entry.is_folder):
                 try:
-                    notebooks[entry] = recognise(read_notebook(self.archives.read(entry)), self.releases)
+                    self.notebooks[entry] = recognise(read_notebook(self.archives.read(entry)), self.releases)
                 except Unreadable as error:
                     if entry.refused or is_given or name.endswith((".ipynb", ".ipynb.json", ".ipynb.txt")):
-                        reason = causes[entry] = str(error)
+                        reason = self.causes[entry] = str(error)
             if entry.refused or not entry.is_folder:
                 self.reasons[entry.origin] = reason
             if entry.parts[0] != "..":
-                entries.append(entry)
-        return entries, notebooks, causes
+                yield entry
 
     def _named_in(self, entry: Entry) -> str | None:
         names = [part.lower() for part in reversed(entry.parts)]
@@ -148,12 +158,13 @@ class _Batch:
     def submission(self, choice: Choice, student_id: str) -> Submission:
         file, sender = choice.file, choice.file.sender
         notes = [sender.note, *file.who.notes, *choice.notes]
+        staff_notes = [sender.staff_note, *file.who.staff_notes]
         stated = sender.time or file.who.time
         if file.time is None:
             unread = f"The submission time {stated[:60]!r} was not understood."
-            notes.append(unread if stated.strip("-") else _NO_TIME.get(sender.source, ""))
+            staff_notes.append(unread if stated.strip("-") else _NO_TIME.get(sender.source, ""))
         elif file.time.tzinfo is None:
-            notes.append(f"The submission time {stated} has no time zone. Set timezone in course.toml.")
+            staff_notes.append(f"The submission time {stated} has no time zone. Set timezone in course.toml.")
         return Submission(
             student=replace(file.who.student, id=student_id),
             lesson=file.lesson,
@@ -163,6 +174,7 @@ class _Batch:
             source=sender.source,
             return_name=sender.return_name,
             notes=tuple(filter(None, notes)),
+            staff_notes=tuple(filter(None, staff_notes)),
             doubts=(*file.who.doubts, *choice.doubts),
             unreadable=choice.unreadable,
             read=bytes if choice.unreadable else partial(self.archives.read, file.entry),

@@ -20,6 +20,7 @@ class Identified:
     time: str = ""  # from Moodle's worksheet
     notes: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
+    staff_notes: tuple[str, ...] = ()
 
 
 class Register:
@@ -49,13 +50,16 @@ class Register:
                 found[sender] = [self._namesake(sender)]
         return found
 
+    def knows(self, name: str) -> bool:
+        return bool(self._directory.find(Student(safe_id(name), name), "folder"))
+
     def _members(self, sender: Sender) -> list[Listed]:
         return self._groups.get(_group_key(sender.name or sender.id), [])
 
     def _students(self, sender: Sender) -> list[Identified]:
         own = _as_sent(sender)
         if not self._roster:
-            return [Identified(own, notes=(_UNKNOWN_MEMBERS,) if _GROUP_NAME.search(sender.name) else ())]
+            return [Identified(own, staff_notes=(_UNKNOWN_MEMBERS,) if _GROUP_NAME.search(sender.name) else ())]
         if members := self._members(sender):
             note = f"The submission of {members[0].group}, graded for each of its {len(members)} members."
             return [Identified(listed.student, listed.time, (note,)) for listed in members]
@@ -92,7 +96,7 @@ class Register:
         if self._roster:
             doubt = f"{shared} The roster does not tell them apart."
             return Identified(self._off_roster(student, sender), doubts=(doubt,))
-        return Identified(student, notes=(f"{shared} With a roster, each keeps one id through the term.",))
+        return Identified(student, staff_notes=(f"{shared} With a roster, each keeps one id through the term.",))
 
 
 def _as_sent(sender: Sender) -> Student:

@@ -1,7 +1,7 @@
-"""Who sent each file, and when: one table for the LMS downloads, and the rule for plain folders."""
+"""Who sent each file, and when: one table for the LMS downloads."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -10,8 +10,7 @@ from pathlib import Path
 from svmlab_grader.intake.archives import Entry, clean_name, is_zip
 from svmlab_grader.intake.gradescope import METADATA_FILE, read_metadata
 from svmlab_grader.intake.notebook import Unreadable
-
-Parts = tuple[str, ...]
+from svmlab_grader.intake.plain import CLASS_SIZE, Parts, plain_names, stem_of
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,11 @@ class Sender:
     attachment: int = 0  # Canvas numbers uploads in order
     return_name: str = ""
     note: str = ""
+    staff_note: str = ""
     download: Parts = ()  # the folder or zip that the LMS made; one path may hold several
+
+
+Sent = list[tuple[Entry, list[Sender]]]
 
 
 def find_senders(
@@ -94,7 +97,7 @@ def find_senders(
     above = tuple(clean_name(part) for part in (root.resolve() if root.is_dir() else root.absolute()).parts[1:])
     if len(entries) == 1 and entries[0].path == root and not entries[0].members:
         above = above[:-1]  # a single file, whose name is its entry's
-    matches = _lms_matches(entries, above[-1:], by_parts)
+    matches = _lms_matches(entries, above[-1:], by_parts, lesson_of)
     exports: dict[Parts, dict[str, tuple[str, list[dict[str, str]]]]] = {}
     for entry, (layout, folder, found) in matches.items():
         sender = replace(_sender(layout, found), download=folder)
@@ -108,7 +111,7 @@ def find_senders(
             yield entry, [sender]
 
     rest = [entry for entry in entries if entry not in matches]
-    names = _plain_names(rest, lesson_of, lessons, above, is_download=bool(matches))
+    names = plain_names(rest, lesson_of, lessons, above, is_download=bool(matches))
     for entry in rest:
         if entry not in names:
             yield entry, []
@@ -120,8 +123,40 @@ def find_senders(
         yield entry, [Sender("nbgrader" if stamp else "folder", names[entry], time=time)]
 
 
+def named_after_paths(
+    sent: dict[Path, Sent], lesson_of: dict[Entry, str], is_listed: Callable[[str], bool]
+) -> dict[Path, Sent]:
+    """In `svmlab grade class/*` each path is a student's, and ann/work.ipynb and bo/work.ipynb are not one `work`'s."""
+    own = {path: stem_of(clean_name(_holder(path).name)) for path in sent}
+    held = {
+        path: {(one.id, lesson_of[entry]) for entry, senders in found if entry in lesson_of for one in senders}
+        for path, found in sent.items()
+        if all(one.source == "folder" for _, senders in found for one in senders)
+    }
+    names = {path: {name for name, _ in pairs} for path, pairs in held.items()}
+    small = [path for path in held if len(names[path]) < CLASS_SIZE and not any(map(is_listed, names[path]))]
+    single = [path for path in small if len(names[path]) == 1]
+    holders = Counter(pair for _, pair in {(own[path], pair) for path in single for pair in held[path]})
+    shown = {own[path] for path in single if own[path] in names[path] or max(map(holders.__getitem__, held[path])) > 1}
+    are_students = len(shown) >= max(2, len(set(own.values())) / 2)
+    sharers = Counter(own.values())
+
+    def is_students(path: Path) -> bool:
+        is_loose = _holder(path) != path.resolve() and (sharers[own[path]] > 1 or own[path] not in shown)
+        return is_listed(own[path]) or (are_students and not is_loose)
+
+    return sent | {
+        path: [(entry, [replace(one, id=own[path]) for one in senders]) for entry, senders in sent[path]]
+        for path in filter(is_students, small)
+    }
+
+
+def _holder(path: Path) -> Path:
+    return path.resolve() if path.is_dir() or is_zip(path.name) else path.resolve().parent
+
+
 def _lms_matches(
-    entries: Sequence[Entry], root_name: Parts, by_parts: dict[Parts, Entry]
+    entries: Sequence[Entry], root_name: Parts, by_parts: dict[Parts, Entry], lesson_of: dict[Entry, str]
 ) -> dict[Entry, tuple[Layout, Parts, re.Match[str]]]:
     """For each entry, the outermost name in its path that an LMS wrote, and the folder in which that name stands."""
     matches = {}
@@ -137,13 +172,19 @@ def _lms_matches(
                 matches[entry] = layout, folder, found
                 break
     # In one student's folder among others, such a name is chance: alice/hw_2026_1015_final.ipynb.
-    senders = defaultdict(set)
-    for layout, folder, found in matches.values():
+    senders, uploads = defaultdict(set), defaultdict(set)
+    for entry, (layout, folder, found) in matches.items():
         senders[layout.source, folder].add(_sender(layout, found).id)
+        if layout.source == "canvas" and entry in lesson_of:
+            uploads[folder, lesson_of[entry]].add((found[0], stem_of(found.string)))
+    # Canvas numbers each upload, and gives no class one id: lab_4_2026_ann.ipynb and lab_4_2026_bo.ipynb are not its.
+    for (folder, _), names in uploads.items():
+        if len(senders["canvas", folder]) == 1 and (len(dict(names)) < len(names) or len(names) >= CLASS_SIZE):
+            senders["canvas", folder].clear()
     real = {
         source
         for (source, folder), ids in senders.items()
-        if len(ids) > 1 or all(entry.parts[: len(folder)] == folder[: len(entry.parts)] for entry in entries)
+        if len(ids) > 1 or (ids and all(entry.parts[: len(folder)] == folder[: len(entry.parts)] for entry in entries))
     }
     return {entry: match for entry, match in matches.items() if match[0].source in real}
 
@@ -178,53 +219,4 @@ def _submitters(folder: Sender, time: str, people: list[dict[str, str]]) -> list
         for person in people
         if (identity := person["sid"] or person["email"] or person["name"])
     ]
-    return members or [replace(folder, time=time, note="Gradescope names no student for this submission.")]
-
-
-def _plain_names(
-    entries: Sequence[Entry], lesson_of: dict[Entry, str], lessons: Sequence[str], above: Parts, is_download: bool
-) -> dict[Entry, str]:
-    """A student is the first name in a file's path that is not a lesson's or a wrapping folder's."""
-    titles = "|".join(map(re.escape, [*lessons, "submissions", "submitted"]))
-    unnamed = re.compile(rf"(copy of )?({titles})( ?\(\d+\)|-\d| copy( \d+)?|-copy\d+)*", re.IGNORECASE)
-
-    def named(parts: Parts) -> Parts:
-        return tuple(stem for stem in map(_stem, parts) if not unnamed.fullmatch(stem))
-
-    names = {entry: named(entry.parts) for entry in entries}
-    root = named(above)[-1:]
-    if root and lesson_of and not is_download and not any(names.get(entry) for entry in lesson_of):
-        return dict.fromkeys(entries, root[0])  # the notebooks bear only lessons' names: one student's folder or zip
-
-    depth = 0
-    while _wraps(names, lesson_of, depth, root, zipped=any(map(is_zip, above[-1:]))):
-        depth += 1
-    students = {}
-    for entry, parts in names.items():
-        loose = len(parts) <= depth + 1 and not _is_folder(entry) and parts[-1:] == named(entry.parts[-1:])
-        if entry in lesson_of or entry.parts[-1].lower().endswith(".ipynb"):
-            students[entry] = parts[depth] if len(parts) > depth else _stem(entry.parts[-1])
-        elif len(parts) > depth and not loose and not is_download and parts[depth] != "svmlab":
-            students[entry] = parts[depth]
-    return students
-
-
-def _wraps(names: dict[Entry, Parts], lesson_of: dict[Entry, str], depth: int, root: Parts, zipped: bool) -> bool:
-    """Whether all the notebooks lie in one folder at this depth that is the class's, and not a student's."""
-    notebooks = {entry: names[entry][depth:] for entry in lesson_of if entry in names}
-    if len({parts[:1] for parts in notebooks.values()}) != 1:
-        return False
-    senders: dict[str, set[str]] = defaultdict(set)
-    for entry, parts in notebooks.items():
-        senders[lesson_of[entry]].update(parts[1:2])
-    folder = next(iter(notebooks.values()))[:1]
-    likely = depth == 0 and (zipped or folder == root)
-    return max(map(len, senders.values())) >= (2 if likely else 4)
-
-
-def _is_folder(entry: Entry) -> bool:
-    return entry.is_folder or is_zip(entry.parts[-1])
-
-
-def _stem(name: str) -> str:
-    return re.sub(r"(\.ipynb(\.\w+)*|\.zip|\.json|\.txt)$", "", name, flags=re.IGNORECASE) or name
+    return members or [replace(folder, time=time, staff_note="Gradescope names no student for this submission.")]

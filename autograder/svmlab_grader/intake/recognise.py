@@ -29,7 +29,8 @@ def recognise(submitted: Submitted, releases: Mapping[str, Release]) -> Recognis
     for lesson, release in releases.items():
         share = len(named & release.answers.keys()) / max(len(release.answers), 1)
         # Another course's notebook may well define one or two functions with our names.
-        if lesson == submitted.lesson or checked & release.answers.keys() or share > 0.5:
+        # The lesson's metadata alone proves nothing: it outlives the cells when a file is reused for other work.
+        if (share and lesson == submitted.lesson) or checked & release.answers.keys() or share > 0.5:
             shares[lesson] = (share, lesson == submitted.lesson)
     if not shares:
         raise Unreadable("The notebook is not a lesson of this course.")

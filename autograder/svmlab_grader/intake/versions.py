@@ -40,8 +40,13 @@ class Choice:
     unreadable: str | None = None
 
 
-def choose(files: Sequence[SentFile], asked: str | None, reasons: dict[str, str]) -> Iterator[Choice]:
-    """One choice per lesson. Why each other notebook was passed over goes into `reasons`, by origin."""
+def choose(
+    files: Sequence[SentFile], asked: str | None, expected: str | None, reasons: dict[str, str]
+) -> Iterator[Choice]:
+    """One choice per lesson. `expected` is the one that most of the batch is, if any.
+
+    Why each other notebook was passed over goes into `reasons`, by origin.
+    """
     readable = {(file.download, file.lesson) for file in files if file.notebook}
     downloads = {download for download, _ in readable}
     worked = {file.lesson for file in files if file.effort > 0}
@@ -66,8 +71,9 @@ def choose(files: Sequence[SentFile], asked: str | None, reasons: dict[str, str]
 
     for lesson in sorted(by_lesson, key=str):
         choice = _best(by_lesson[lesson], reasons)
-        if asked and lesson != asked:
-            choice.notes.append(f"This is lesson {lesson}, not {asked}, and was graded as that.")
+        meant = asked or (expected if choice.file.notebook and expected not in by_lesson else None)
+        if meant and lesson != meant:
+            choice.notes.append(f"This is lesson {lesson}, not {meant}, and was graded as that.")
         elif extras:
             choice.notes.append(f"Work on {_listing(sorted(map(str, extras)))} came along, and was not graded.")
         yield choice
@@ -85,9 +91,13 @@ def _best(files: list[SentFile], reasons: dict[str, str]) -> Choice:
     chosen = max(latest, key=lambda file: (file.notebook and file.notebook.attempted, _moment(file), file.entry.size))
     versions = {file.notebook.digest: file for file in latest if file.notebook}
     notes, doubts = [], []
-    if len(versions) > 1:
-        names = _listing(["/".join(file.entry.parts) for file in versions.values()])
-        doubts.append(f"Which version is the latest cannot be told: {names}. Graded {chosen.name}.")
+    # No LMS vouches that a plain folder is one student's, so there even equal copies count if they lie apart.
+    is_plain = chosen.sender.source == "folder"
+    places = {Path(file.entry.origin).parent: file for file in latest if is_plain and len(file.entry.parts) > 2}
+    if differing := next((found for found in (versions, places) if len(found) > 1), None):
+        names = _listing([file.entry.origin for file in differing.values()])
+        advice = " If several students sent these, give each a folder, directly in the one that you grade." * is_plain
+        doubts.append(f"Which version is the latest cannot be told: {names}. Graded {chosen.entry.origin}.{advice}")
     elif len(latest) < len(rivals):
         notes.append(f"Graded the latest of {len(rivals)} versions.")
 
