@@ -261,3 +261,8 @@ def wrong_perceptron_counts__strict_test(X, y):
 
 def wrong_perceptron_counts__until_no_errors(X, y):
     return train(X, y, mistake=mislabelled)[2]
+
+
+def wrong_perceptron__least_squares_fit(X, y):
+    z = np.linalg.lstsq(np.c_[X, np.ones(len(y))], y)[0]
+    return z[:-1], z[-1]

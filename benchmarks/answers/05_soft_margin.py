@@ -279,3 +279,17 @@ def wrong_to_sklearn_c__size(C, X):
 
 def wrong_to_sklearn_c__inverse(C, X):
     return len(X) / C
+
+
+def right_fit_soft_dual__trust_constr_at_defaults(X, y, C):
+    from scipy.optimize import LinearConstraint, minimize
+
+    Q, n = np.outer(y, y) * (X @ X.T), len(y)
+    limits = {"bounds": [(0, C / n)] * n, "constraints": LinearConstraint(y[None], 0, 0)}
+    return minimize(
+        lambda a: a @ Q @ a / 2 - a.sum(), np.zeros(n), jac=lambda a: Q @ a - 1, method="trust-constr", **limits
+    ).x
+
+
+def wrong_slacks__none_on_the_plane(X, y, w, b):
+    return hinge(X, y, w, b) * (X @ w + b != 0)

@@ -235,3 +235,8 @@ def wrong_count_monomials__sum_stops_short(d, degree):
 
 def wrong_count_monomials__constant_twice(d, degree):
     return math.comb(d + degree, degree) + 1
+
+
+def wrong_polynomial_features__repeats_dropped_by_value(X, degree):
+    powers = [each for each in itertools.product(range(degree + 1), repeat=X.shape[1]) if sum(each) <= degree]
+    return np.unique(np.prod(X[:, None] ** np.array(powers), axis=2), axis=1)

@@ -292,3 +292,16 @@ def wrong_normalised_gram__overwrites_as_it_goes(K):
 def wrong_normalised_gram__row_norms(K):
     lengths = np.linalg.norm(K, axis=1)
     return K / np.outer(lengths, lengths)
+
+
+def rank_tolerance(K):
+    return len(K) * np.finfo(float).eps * np.linalg.norm(K, 2)
+
+
+def right_is_psd__tolerance_of_matrix_rank(K):
+    return symmetric(K) and np.linalg.eigvalsh(K)[0] >= -rank_tolerance(K)
+
+
+def right_negative_direction__tolerance_of_matrix_rank(K):
+    values, vectors = np.linalg.eigh(K)
+    return vectors[:, 0] if values[0] < -rank_tolerance(K) else None

@@ -413,6 +413,24 @@ def training_cases(rng):
     yield origin_case(rng, 1)
     yield origin_case(rng, -1)
     yield Case("2 points close together on a line, which take over 100 passes", *close_pair(rng))
+    yield Case("8 points that a least-squares fit does not separate", *beyond_least_squares(rng))
+
+
+def beyond_least_squares(rng):
+    """Far points of one class drag the fitted plane past that class's nearest point."""
+
+    def draw():
+        heights = rng.permutation(np.r_[-rng.uniform(0.2, 0.4, 4), 0.2, rng.uniform(1.8, 2.4, 3)])
+        turn = np.linalg.qr(rng.normal(size=(2, 2))).Q
+        X = np.c_[heights + draws.number(rng) / 4, draws.numbers(rng, 8)] @ turn
+        return X.round(3), rng.choice([-1, 1]) * np.sign(heights)
+
+    def misfits(drawn):
+        X, y = drawn
+        Z = np.c_[X, np.ones(len(y))]
+        return (y * (Z @ np.linalg.lstsq(Z, y)[0])).min() < -0.02
+
+    return draws.until(draw, lambda Xy: misfits(Xy) and online(*Xy, most=30)[2] < 30)
 
 
 def close_pair(rng):

@@ -35,6 +35,11 @@ def plane_cases(rng):
         yield Case(points(n, d), *draws.until(partial(any_plane, rng, n, d), has_every_level))
     X, _, w, b = draws.until(partial(any_plane, rng, 4, 2), lambda drawn: abs(drawn[0] @ drawn[2] + drawn[3]).min() > 1)
     yield Case("no point needs slack", X, np.sign(X @ w + b), w, b)
+    # Quarters are exact in binary, so these scores are exactly −1, 0 and 1.
+    slope, b, levels = rng.choice([-1, 1]) * rng.integers(1, 8) / 4, rng.integers(1, 8) / 4, np.tile([-1, 0, 1], 2)
+    first = rng.integers(-6, 7, 6) / 4
+    X, w = np.c_[first, (levels - b - slope * first) / 2], np.array([slope, 2])
+    yield Case("points exactly on the plane and on its edges", X, np.repeat([1.0, -1.0], 3), w, float(b))
 
 
 SHORTFALL = "1 - y * (X @ w + b)"

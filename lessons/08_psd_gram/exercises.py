@@ -37,8 +37,11 @@ def definite(rng, n):
 
 
 def rounded_down(K):
-    """Zero eigenvalues, pushed below 0 by just more than the noise, so that they are negative on every machine."""
-    return K - 5e-15 * np.abs(K).max() * np.eye(len(K))
+    """Zero eigenvalues, pushed below 0 by just more than the noise, so that they are negative on every machine.
+
+    From n = 6 up they stay within n·ε·‖K‖, the tolerance of np.linalg.matrix_rank.
+    """
+    return K - 2 * np.finfo(float).eps * np.linalg.norm(K, 2) * np.eye(len(K))
 
 
 def singular(rng, n, d, origin=False):

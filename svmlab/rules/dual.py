@@ -8,7 +8,8 @@ from svmlab.rules import pictures
 from svmlab.rules.soft import optimal_biases
 
 FEASIBILITY = 1e-4  # relative to the largest multiplier; zeroing a solver's tiny entries costs 5e-6
-OBJECTIVE = 1e-4  # relative; the loosest honest solver seen, SLSQP, is within 1e-5
+OBJECTIVE = 1e-4  # relative; SLSQP is within 1e-5
+BARRIER = 2e-4  # absolute, for each multiplier: trust-constr at its defaults stops up to 1.6e-4 short for each
 
 
 def hard_margin(got: np.ndarray, want: np.ndarray, X: np.ndarray, y: np.ndarray) -> None:
@@ -23,7 +24,9 @@ def kernel(got: np.ndarray, want: np.ndarray, K: np.ndarray, y: np.ndarray, C: f
     optimal(got, want, K, y, C / len(y))
 
 
-def optimal(got: np.ndarray, want: np.ndarray, K: np.ndarray, y: np.ndarray, box: float) -> None:
+def optimal(
+    got: np.ndarray, want: np.ndarray, K: np.ndarray, y: np.ndarray, box: float, barrier: float = BARRIER
+) -> None:
     """Raises Wrong unless `got` is feasible and as good as `want`."""
     slack = FEASIBILITY * want.max()
     # Mistakes are known by what α does, K(αy) and its sums, since solvers share weight between duplicates differently.
@@ -44,13 +47,13 @@ def optimal(got: np.ndarray, want: np.ndarray, K: np.ndarray, y: np.ndarray, box
         fact = (
             f"alpha[{got.argmax()}] is {show(got.max())}, but no multiplier may exceed {show(box)}, the top of the box."
         )
-        raise wrong("above_the_box", fact, "Each multiplier has an upper bound as well as a lower one.")
+        raise wrong("above_the_box", fact, "Every multiplier has the same upper bound. Is yours missing, or too high?")
     if abs(got @ y) > FEASIBILITY * want.sum():
         fact = f"Σ αᵢyᵢ is {show(got @ y)}, but must be 0."
         raise wrong("equality_broken", fact, "This is the constraint that came from the derivative with respect to b.")
     value, best = (alpha.sum() - (alpha * y) @ K @ (alpha * y) / 2 for alpha in (got, want))
     # What little of the equality is broken, as by zeroing tiny entries, moves the objective by b times as much.
-    if value - _bias(K @ (want * y), y) * (got @ y) < best - OBJECTIVE * abs(best):
+    if value - _bias(K @ (want * y), y) * (got @ y) < best - max(OBJECTIVE * abs(best), barrier * len(y)):
         fact = f"alpha is feasible, but its dual objective is {show(value)} and the maximum is {show(best)}."
         raise wrong("not_optimal", fact, "Either the objective is not quite the dual's, or a constraint is too tight.")
 

@@ -37,8 +37,11 @@ def _table(got: np.ndarray | None, n: int, name: str = "Phi") -> np.ndarray:
 def monomials(got: np.ndarray | None, want: np.ndarray, X: np.ndarray, degree: int) -> None:
     """Each of the reference's columns once, in any order."""
     Phi = _table(got, len(X))
-    same = np.array([np.isclose(Phi.T, column, rtol=ROUNDING, atol=1e-12).all(axis=1) for column in want.T])
-    strays, copies = ~same.any(axis=0), same.sum(axis=1)
+    same, twins = (
+        np.array([np.isclose(table.T, column, rtol=ROUNDING, atol=1e-12).all(axis=1) for column in want.T])
+        for table in (Phi, want)
+    )
+    strays, copies, needed = ~same.any(axis=0), same.sum(axis=1), twins.sum(axis=1)
 
     def wrong(kind: str, fact: str, hint: str) -> Wrong:
         if Phi.shape != want.shape:
@@ -51,13 +54,17 @@ def monomials(got: np.ndarray | None, want: np.ndarray, X: np.ndarray, degree: i
         raise wrong(
             "stray_column", fact, "A monomial is a plain product of coordinates, with at most `degree` factors."
         )
-    if (copies > 1).any():
-        first, second = np.flatnonzero(same[copies.argmax()])[:2]
+    if (copies > needed).any():
+        first, second = np.flatnonzero(same[(copies - needed).argmax()])[:2]
         fact = f"Columns {first} and {second} are both {_name(Phi[:, first], X)}."
         raise wrong("repeated_monomial", fact, "Each monomial is wanted once, however many ways it can be made.")
     if not copies.all():
         fact = f"No column is {_name(want[:, copies.argmin()], X)}."
         raise wrong("missing_monomial", fact, "Every product of 0 to `degree` coordinates counts, repeats allowed.")
+    if (copies < needed).any():
+        j = int((copies - needed).argmin())
+        fact = f"{needed[j]} monomials have the values {show(want[:, j])} here, and each needs its own column."
+        raise wrong("equal_columns_merged", fact, "Monomials differ by their powers, even where their values agree.")
 
 
 def _name(column: np.ndarray, X: np.ndarray) -> str:

@@ -62,7 +62,7 @@ def best_on_segment(
 def converged(got: np.ndarray, want: np.ndarray, K: np.ndarray, y: np.ndarray, C: float) -> None:
     """The dual's usual rule, with advice for someone who wrote the solver and not the programme."""
     try:
-        dual.kernel(got, want, K, y, C)
+        dual.optimal(got, want, K, y, C / len(y), barrier=0)
     except Wrong as wrong:
         wrong.hint = SOLVER_HINTS.get(wrong.kind, wrong.hint)
         raise
