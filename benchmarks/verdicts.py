@@ -10,6 +10,7 @@ import argparse
 import re
 import runpy
 import sys
+import timeit
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -54,6 +55,15 @@ def on_mutants(lesson: Lesson, public: Suite, tally: Tally) -> None:
             listed = description in authored.exercise.equivalent
             tally["killed" if not verdict.passed else "equivalent" if listed else "alive"] += 1
             tally["killed and named"] += verdict.mistake is not None
+
+
+def slowest_check(name: str) -> tuple[float, str]:
+    """Of a reference, the second time, so that imports don't count."""
+    public, times = Suite.load(COURSE.public_suite_path(name)), []
+    for exercise, authored in Lesson.load(COURSE.source_folder(name)).authored.items():
+        run = partial(verdict_on, public.exercises[exercise], authored.reference)
+        times.append((min(timeit.repeat(run, number=1, repeat=2)), exercise))
+    return max(times)
 
 
 def on_unlisted(public: Suite, show: bool, tally: Tally) -> None:
@@ -109,9 +119,12 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="print what each unlisted wrong answer is told")
     options = parser.parse_args()
     step = partial(measure, seeds=options.seeds, show=options.show, with_mutants=not options.no_mutants)
+    names = [COURSE.lesson(typed) for typed in options.lessons]
     with ProcessPoolExecutor() as pool:
-        tally = sum(pool.map(step, map(COURSE.lesson, options.lessons)), Counter())
+        tally = sum(pool.map(step, names), Counter())
+        seconds, exercise = max(pool.map(slowest_check, names))
     print(table(tally, options.seeds))
+    print(f"| Slowest check of a reference (`{exercise}`) | {seconds:.2f} s |")
     faults = ["right rejected", "wrong accepted", "alive", "unlisted right misjudged", "unlisted wrong misjudged"]
     sys.exit(any(tally[fault] for fault in faults))
 

@@ -1,5 +1,6 @@
 """Random problems for exercises.py to build cases from. Numbers are rounded, so that a student can read them."""
 
+import warnings
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -62,9 +63,12 @@ def until(draw: Callable[[], T], suits: Callable[[T], object]) -> T:
 
 def solved(K: np.ndarray, y: np.ndarray, box: float | None = None, tol: float = 1e-9) -> tuple[np.ndarray, float]:
     """libsvm's (α, b) for the Gram matrix K, good to about 1e-6, with exact zeros and bounds. No box: hard margin."""
+    from sklearn.exceptions import ConvergenceWarning
     from sklearn.svm import SVC
 
-    model = SVC(C=box or 1e6, kernel="precomputed", tol=tol, max_iter=1_000_000).fit(K, y)
+    # libsvm keeps K in single precision, and may circle just short of `tol` until its iterations run out.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        model = SVC(C=box or 1e6, kernel="precomputed", tol=tol, max_iter=1_000_000).fit(K, y)
     alpha = np.zeros(len(y))
     alpha[model.support_] = np.abs(model.dual_coef_[0])
     return alpha, float(model.intercept_[0])

@@ -166,9 +166,15 @@ lagrangian_gradient = Exercise(
     equivalent=DIVIDED_BY_LABELS,
 )
 
+
+def objective_cases(rng):
+    yield from (Case(*drawn) for drawn in points_with_prices(rng))
+    yield Case("some negative multipliers", draws.labels(rng, 5) / 2, draws.numbers(rng, 5, 3), draws.labels(rng, 5))
+
+
 dual_objective = Exercise(
     "dual_objective",
-    lambda rng: [Case(*drawn) for drawn in points_with_prices(rng)],
+    objective_cases,
     returns="the objective",
     hints=[
         "Two of the three terms in the last line are multiples of $w\\cdot w$. Add them.",

@@ -38,8 +38,9 @@ def encode(value: Any, depth: int = 0) -> Any:
     if isinstance(value, int) or hasattr(value, "__array__"):
         return _encode_array(np.asarray(value), depth)
     if isinstance(value, Iterable):
-        items = list(islice(value, MAX_NUMBERS + 1))
-        return [encode(item, depth + 1) for item in items] if len(items) <= MAX_NUMBERS else _too_large()
+        # Each item as it comes: a generator inside another reads the outer one's current variable.
+        items = [encode(item, depth + 1) for item in islice(value, MAX_NUMBERS + 1)]
+        return items if len(items) <= MAX_NUMBERS else _too_large()
     if isinstance(value, complex):
         return _encode_array(np.asarray(value), depth)
     return float(value) if hasattr(value, "__float__") else {"other": f"a {type(value).__name__}"}

@@ -52,7 +52,7 @@ def test_a_right_answer_passes_quietly_whatever_else_it_does(capsys):
 
     for _ in range(2):
         assert check("dual_objective", noisy) is None
-        assert capsys.readouterr() == ("✓ dual_objective: all 6 cases pass.\n", "")
+        assert capsys.readouterr() == ("✓ dual_objective: all 7 cases pass.\n", "")
 
 
 @pytest.mark.parametrize(
@@ -61,6 +61,10 @@ def test_a_right_answer_passes_quietly_whatever_else_it_does(capsys):
 @pytest.mark.filterwarnings("ignore")
 def test_a_number_passes_in_any_wrapping(convert):
     assert verdict("dual_objective", lambda *inputs: convert(float(ref.dual_objective(*inputs)))).passed
+
+
+def test_generators_may_be_nested():
+    assert verdict("polynomial_kernel", lambda A, B, degree: (((u @ v + 1) ** degree for v in B) for u in A)).passed
 
 
 def two_features_only(alpha, X, y):
@@ -174,7 +178,7 @@ def test_a_library_that_does_the_work_is_named_but_importing_it_is_not(capsys):
 
 def test_a_hidden_failure_gives_no_number_away(built_course, monkeypatch, capsys):
     table = {
-        case("dual_objective", k)[0].tobytes(): ref.dual_objective(*case("dual_objective", k)) for k in range(1, 7)
+        case("dual_objective", k)[0].tobytes(): ref.dual_objective(*case("dual_objective", k)) for k in range(1, 8)
     }
 
     def hard_coded(alpha, X, y):
