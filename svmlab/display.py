@@ -21,9 +21,13 @@ class Notice(Exception):
 
     def _render_traceback_(self) -> list[str]:
         headline, *rest = str(self).splitlines()
-        if headline.startswith("○"):
-            _display({"text/html": _CALM, "text/plain": ""})
         return [_ANSI.get(headline[0], "\x1b[1m") + headline + "\x1b[0m", *rest]
+
+
+def show_calmly() -> None:
+    """Tints the exception that follows in this cell."""
+    if _in_kernel():
+        _display({"text/html": _CALM, "text/plain": ""})
 
 
 def show_verdict(message: str) -> None:

@@ -12,7 +12,7 @@ from svmlab.checking.judge import Verdict, hidden_failure, judge
 from svmlab.checking.locate import SOLUTIONS_FILE, SUITE_FILE, hidden_suite, lesson_folders
 from svmlab.checking.suite import BadSuite, Suite
 from svmlab.checking.values import decode
-from svmlab.display import Notice, show_markdown, show_picture, show_verdict
+from svmlab.display import Notice, show_calmly, show_markdown, show_picture, show_verdict
 
 SECONDS = 10
 
@@ -37,6 +37,8 @@ def check(name: str, answer: Any) -> None:
     if verdict.passed:
         show_verdict(verdict.message)
         return
+    if verdict.state == "not_attempted":
+        show_calmly()
     if verdict.picture:
         show_picture(verdict.picture)
     printed = "".join(f"\n    {line}" for line in verdict.printed.splitlines()[-8:])
