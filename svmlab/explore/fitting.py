@@ -1,7 +1,5 @@
 """The fits behind the explorers: libsvm's, bounded, and a student's own function, guarded."""
 
-import contextlib
-import io
 import textwrap
 import warnings
 from collections.abc import Callable, Iterator
@@ -13,9 +11,11 @@ from sklearn import config_context
 from sklearn.svm import SVC
 
 from svmlab import data
+from svmlab.checking.watch import TooSlow, cpu_limit, silenced
 
 HARD = 1e7  # a box that no multiplier reaches unless the band is too thin to see
 MAX_ITERATIONS = 50_000
+STUDENT_SECONDS = 5
 UNFINISHED = f"libsvm was stopped after {MAX_ITERATIONS:,} steps, short of the optimum. A smaller C is easier to solve."
 Shape = tuple[int | None, ...]
 
@@ -103,14 +103,11 @@ class Student:
 
     def __call__(self, *arguments: Any, **shapes: Shape) -> list[np.ndarray]:
         """Call it on copies, and return a finite array for each of `shapes`. None in a shape is any length."""
-        printed = io.StringIO()
         try:
-            with (
-                contextlib.redirect_stdout(printed),
-                contextlib.redirect_stderr(printed),
-                warnings.catch_warnings(action="ignore"),
-            ):
+            with silenced() as printed, cpu_limit(STUDENT_SECONDS):
                 answer = self.function(*(a.copy() if isinstance(a, np.ndarray) else a for a in arguments))
+        except TooSlow:
+            raise Trouble(f"Your {self.name} was stopped after {STUDENT_SECONDS:g} s. Does a loop never end?") from None
         except NotImplementedError:
             raise Trouble(f"Your {self.name} is not written yet.") from None
         except (Exception, SystemExit) as error:
@@ -118,7 +115,7 @@ class Student:
             detail = "".join(filter(str.isprintable, detail)).rstrip(".: ")
             raise Trouble(f"Your {self.name} raised {detail}.") from None
         if answer is None:
-            hint = "Printing a value does not return it." if printed.getvalue() else "Is a return missing?"
+            hint = "Printing a value does not return it." if printed() else "Is a return missing?"
             raise Trouble(f"Your {self.name} returned None. {hint}")
         parts = [answer] if len(shapes) == 1 else answer
         if not isinstance(parts, tuple | list) or len(parts) != len(shapes):

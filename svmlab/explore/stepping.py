@@ -196,7 +196,8 @@ def smo() -> Explorer:
 
     def draw_pair(scene: Scene, k: int) -> None:
         before, after = fits[k - 1], fits[k]
-        i, j = pair = np.sort(np.argsort(np.abs(after.alpha - before.alpha))[-2:])
+        change = y * (after.alpha - before.alpha)
+        i, j = pair = np.array([change.argmax(), change.argmin()])  # as in the lesson: i's vote rises, and j's falls
         scene.main.lines([X[pair]], ACCENT, 1.5)
         radius = 1.4 * _radius(after.alpha[pair], 1.5 * box) + 3
         scene.main.rings(X[pair], radius, ACCENT, label="this step's pair")

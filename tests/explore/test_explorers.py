@@ -14,7 +14,7 @@ from scipy.spatial.distance import cdist
 from sklearn.preprocessing import PolynomialFeatures
 from sklearn.svm import SVC
 
-from svmlab import explore
+from svmlab import data, explore
 
 pytestmark = pytest.mark.filterwarnings("error")
 TAKE_A_FUNCTION = ["support_vectors", "duality", "soft_margin", "degree", "kernels"]
@@ -173,6 +173,8 @@ def test_smo_gains_at_every_step_and_is_sometimes_clipped():
         clipped.add("clips" in explorer.scene.sentence)
         i0, j0, i1, j1 = map(float, re.findall(r"\d\.\d\d", explorer.scene.sentence))
         assert abs(i1 - i0) == pytest.approx(abs(j1 - j0), abs=0.021)  # each is printed to 0.01
+        y_i, y_j = data.moons(30, seed=2)[1][list(map(int, re.findall(r"[ij] = (\d+)", explorer.scene.sentence)))]
+        assert y_i * (i1 - i0) >= 0 >= y_j * (j1 - j0)
     assert values == sorted(values) and clipped == {True, False}
 
 
@@ -229,6 +231,15 @@ def test_a_broken_function_gets_a_sentence_and_the_usual_picture(name, function,
     assert words in explorer.scene.trouble
     assert explorer.scene.numbers == getattr(explore, name)().scene.numbers
     assert_well_drawn(explorer)
+
+
+def test_an_endless_function_is_stopped(monkeypatch):
+    def endless(X, y):
+        while True:
+            print("still going")
+
+    monkeypatch.setattr("svmlab.explore.fitting.STUDENT_SECONDS", 0.2)
+    assert "Does a loop never end?" in explore.support_vectors(endless).scene.trouble
 
 
 @pytest.mark.parametrize(
