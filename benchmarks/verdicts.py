@@ -3,7 +3,8 @@
     python benchmarks/verdicts.py [LESSON ...] [--seeds 200] [--show]
 
 Exits with 1 if any answer is misjudged. The unlisted answers in benchmarks/answers/ are model-written, from the
-students' notebooks alone. Each is named right_EXERCISE__how or wrong_EXERCISE__how.
+students' notebooks alone. Each is named right_EXERCISE__how or wrong_EXERCISE__how. The wrong ones in
+benchmarks/near_misses/ are meant to be right on most inputs. Some of those pass, which is counted and is no failure.
 """
 
 import argparse
@@ -66,16 +67,17 @@ def slowest_check(name: str) -> tuple[float, str]:
     return max(times)
 
 
-def on_unlisted(public: Suite, show: bool, tally: Tally) -> None:
-    for label, answer in runpy.run_path(str(HERE / "answers" / f"{public.lesson}.py")).items():
+def on_unlisted(public: Suite, folder: str, wrong_key: str, show: bool, tally: Tally) -> None:
+    for label, answer in runpy.run_path(str(HERE / folder / f"{public.lesson}.py")).items():
         if match := re.fullmatch(r"(right|wrong)_(\w+?)__\w+", label):
             kind, name = match.groups()
             verdict = verdict_on(public.exercises[name], answer, 10 if kind == "right" else WRONG_SECONDS)
             misjudged = verdict.passed != (kind == "right")
-            tally[f"unlisted {kind}"] += 1
-            tally[f"unlisted {kind} misjudged"] += misjudged
-            tally["unlisted named"] += kind == "wrong" and verdict.mistake is not None
-            if misjudged or (show and kind == "wrong"):
+            key = "unlisted right" if kind == "right" else wrong_key
+            tally[key] += 1
+            tally[f"{key} misjudged"] += misjudged
+            tally[f"{key} named"] += verdict.mistake is not None
+            if (misjudged and key != "near miss") or (show and kind == "wrong"):
                 print(f"{'MISJUDGED ' * misjudged}{label} -> {verdict.mistake}\n{verdict.message}\n", file=sys.stderr)
 
 
@@ -83,7 +85,8 @@ def measure(name: str, seeds: int, show: bool, with_mutants: bool) -> Tally:
     lesson, public = Lesson.load(COURSE.source_folder(name)), Suite.load(COURSE.public_suite_path(name))
     tally: Tally = Counter()
     with threadpool_limits(1):
-        on_unlisted(public, show, tally)
+        on_unlisted(public, "answers", "unlisted wrong", show, tally)
+        on_unlisted(public, "near_misses", "near miss", show, tally)
         if seeds:
             over_seeds(lesson, public, seeds, tally)
         if with_mutants:
@@ -106,7 +109,9 @@ def table(tally: Tally, seeds: int) -> str:
         "Killed mutants whose fault is named": share("killed and named", "killed"),
         "Unlisted right answers rejected": share("unlisted right misjudged", "unlisted right"),
         "Unlisted wrong answers accepted": share("unlisted wrong misjudged", "unlisted wrong"),
-        "Unlisted wrong answers named": share("unlisted named", "unlisted wrong"),
+        "Unlisted wrong answers named": share("unlisted wrong named", "unlisted wrong"),
+        "Near misses accepted": share("near miss misjudged", "near miss"),
+        "Near misses that fail and are named": share("near miss named", "near miss"),
     }
     return "\n".join(["| Measure | Result |", "|---|--:|", *(f"| {key} | {value} |" for key, value in rows.items())])
 

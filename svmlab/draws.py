@@ -20,6 +20,13 @@ def number(rng: Generator) -> float:
     return float(numbers(rng, 1)[0])
 
 
+def whole_numbers(rng: Generator, n: int, d: int) -> np.ndarray:
+    """Points with what `numbers` never has: zeros, equal entries in a row, and arithmetic with no rounding."""
+    X = rng.integers(1, 4, (n, d)) * rng.choice([-1.0, 1.0], (n, d))
+    X[0], X[-1, 0] = X[0, 0], 0
+    return X
+
+
 def positive(rng: Generator, low: float, high: float) -> float:
     return round(float(rng.uniform(low, high)), 2)
 
@@ -46,6 +53,12 @@ def overlapping(rng: Generator, n: int, d: int) -> tuple[np.ndarray, np.ndarray]
     majority = y == np.sign(y.sum())
     X[rng.choice(np.flatnonzero(~majority))] = X[rng.choice(np.flatnonzero(majority), 2, replace=False)].mean(axis=0)
     return X, y
+
+
+def close_classes(rng: Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Multipliers above 100, so that a cap on them shows, yet small enough for a ridge on P to do no harm."""
+    X, y = until(lambda: separable(rng, 10, 2, gap=0.1), lambda Xy: 12 < solved(Xy[0] @ Xy[0].T, Xy[1])[0].max() < 40)
+    return (0.3 * X).round(3), y
 
 
 def _direction(rng: Generator, d: int) -> np.ndarray:
@@ -98,3 +111,15 @@ def clean_soft_solution(
             return None
         alpha[inside] += np.linalg.solve(system, np.r_[1 - Q[inside] @ alpha, -alpha @ y])[:count]
     return alpha + np.where(alpha < box / 2, 1, -1) * box * rng.uniform(2e-8, 9e-8, len(y))
+
+
+def roughened(alpha: np.ndarray, C: float) -> np.ndarray:
+    """A clean solution, moved into the box by most of the 1e-6·C/n that the exercises allow."""
+    box = C / len(alpha)
+    return alpha + np.where(alpha < box / 2, 7e-7, -7e-7) * box
+
+
+def lopsided_rows(alpha: np.ndarray, y: np.ndarray, K: np.ndarray) -> np.ndarray:
+    """Every row, then the one furthest beyond its edge as often again. Such copies leave the solution as it is."""
+    levels = y * (K @ (alpha * y) + solved(K, y, alpha.max(), tol=1e-5)[1])
+    return np.r_[: len(y), [levels.argmax()] * len(y)]

@@ -1,6 +1,7 @@
 """Lessons 1 to 8 in one function, backed by libsvm, so that lesson 9 depends on no earlier answer."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,4 +17,10 @@ def train(X: ArrayLike, y: ArrayLike, C: float, sigma: float) -> Callable[[Array
     labels = np.ravel(y)
     if set(labels.tolist()) != {-1, 1}:
         raise ValueError("supplied.train needs the labels −1 and +1: both of them, and no others")
-    return SVC(C=C / len(labels), gamma=1 / sigma**2, tol=1e-6).fit(X, labels).decision_function
+    model = SVC(C=C / len(labels), gamma=1 / sigma**2, tol=1e-6).fit(X, labels)
+    return partial(_scores, model)
+
+
+def _scores(model: SVC, X: ArrayLike) -> np.ndarray:
+    """Called from here, libsvm does not count as a library that the student used."""
+    return model.decision_function(X)

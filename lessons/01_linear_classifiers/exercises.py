@@ -48,6 +48,10 @@ def predict_cases(rng):
         yield Case(f"{sized(n, d)}, one exactly on the plane", *scored(rng, n, d, 0))
     for score, side in [(-TINY, "negative"), (TINY, "positive")]:
         yield Case(f"5 points, one only just on the {side} side", *scored(rng, 5, 2, score))
+    X, w, b = scored(rng, 4, 2, 0)
+    f = X @ w + b
+    tie = np.abs(f).argmin()
+    yield Case("a point exactly on the plane, after one from each side", X[[f.argmin(), tie, f.argmax(), tie]], w, b)
 
 
 predict = Exercise(
@@ -413,6 +417,9 @@ def training_cases(rng):
     yield origin_case(rng, 1)
     yield origin_case(rng, -1)
     yield Case("2 points close together on a line, which take over 100 passes", *close_pair(rng))
+    # The second pass changes b alone, and that spoils the other point's score.
+    X = np.r_[rng.uniform(0.3, 0.6, (1, 2)).round(3), np.zeros((1, 2))]
+    yield Case("2 points, the second at the origin", X, draws.labels(rng, 2))
     yield Case("8 points that a least-squares fit does not separate", *beyond_least_squares(rng))
 
 

@@ -65,14 +65,21 @@ nearest_on_plane = Exercise(
 )
 
 
+def round_weights(rng):
+    """With what random decimals never have: a zero, and two of one size."""
+    return np.array([0.0, 1, -1, rng.integers(2, 5)]) * rng.integers(2, 4)
+
+
 def distance_cases(rng):
     for n, d, side in [(2, 2, -1), (7, 2, 1), (5, 1, -1), (4, 4, 1), (9, 3, -1), (1, 5, -1)]:
         yield Case(sized(n, d), *plane_among(rng, n, d, side))
-    for scale, size in [(100, "long"), (0.02, "short")]:
+    for scale, size in [(10_000, "long"), (0.02, "short")]:
         X, w, b = plane_among(rng, 6, 3)
         yield Case(f"6 points and a {size} w", X, (scale * w).round(4), round(scale * b, 4))
     X, w, _ = plane_among(rng, 5, 2)
     yield Case("5 points, one on the plane", X, w, float(-X[2] @ w))
+    X, w = draws.whole_numbers(rng, 4, 4), round_weights(rng)
+    yield Case("whole numbers, and a point exactly on the plane", X, w, float(-X[1] @ w))
 
 
 DISTANCE_MISTAKES = [
@@ -250,6 +257,8 @@ def loose_planes(rng):
         b -= side * rng.uniform(0.2, 0.5)
         factor = scale * rng.uniform(0.9, 1.1)
         yield sized(n, d), X, y, (factor * w).round(4), round(factor * b, 4)
+    factor = rng.uniform(1.02, 1.04) / (y * (X @ w + b)).min()
+    yield "a plane that is nearly canonical", X, y, (factor * w).round(4), round(factor * b, 4)
 
 
 def by_closest_pair(X, y, w):
@@ -418,6 +427,7 @@ def weight_cases(rng):
         yield Case(f"{d} feature{'s' * (d > 1)}", weights(rng, d))
     yield Case("a short w", (weights(rng, 3) / 10).round(3))
     yield Case("negative weights", -np.abs(weights(rng, 4)))
+    yield Case("whole numbers, one of them 0", round_weights(rng))
 
 
 def by_interpolating(w):

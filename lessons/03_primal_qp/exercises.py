@@ -239,11 +239,9 @@ def separable_cases(rng):
 
 def fit_cases(rng):
     yield from separable_cases(rng)
-    # So large a w needs multipliers above 10, so that a soft margin with an everyday C shows.
-    narrow = partial(draws.separable, rng, 10, 2, gap=0.1)
-    yield Case(
-        "10 points with a narrow gap", *draws.until(narrow, lambda Xy: 6 < np.linalg.norm(by_libsvm(*Xy)[0]) < 12)
-    )
+    yield Case("10 points with a narrow gap", *draws.close_classes(rng))
+    X, y = draws.separable(rng, 60, 4)
+    yield Case("60 points, with features in different units", X * [4, 1, 2, 0.5], y)
 
 
 def by_libsvm(X, y):

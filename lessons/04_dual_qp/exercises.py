@@ -227,13 +227,7 @@ def separable_cases(rng):
         yield Case(f"{n} separable points with {d} feature{'s' * (d > 1)}", *draws.separable(rng, n, d))
     X, y = draws.separable(rng, 5, 2)
     yield Case("5 points, each given twice", np.r_[X, X], np.r_[y, y])
-    yield Case("10 points with a narrow gap", *close_classes(rng))
-
-
-def close_classes(rng):
-    """Multipliers above 100, so that a cap on them shows, yet small enough for a ridge on P to do no harm."""
-    X, y = draws.until(lambda: draws.separable(rng, 10, 2, gap=0.1), lambda Xy: 12 < multipliers(*Xy).max() < 40)
-    return (0.3 * X).round(3), y
+    yield Case("10 points with a narrow gap", *draws.close_classes(rng))
 
 
 def multipliers(X, y):
@@ -333,12 +327,20 @@ def is_clear_cut(alpha):
     return 0.3 < alpha.max() < 10 and alpha[alpha > 0].min() > 0.03 * alpha.max() and alpha[0] == 0
 
 
+def is_led_by_one_class(alpha, y):
+    second, first = np.argsort(alpha)[-2:]
+    return is_clear_cut(alpha) and y[first] == y[second]
+
+
 def solved_cases(rng):
     for n, d in [(6, 2), (12, 2), (5, 1), (10, 3), (16, 5), (4, 4)]:
         X, y = draws.until(partial(draws.separable, rng, n, d), lambda Xy: is_clear_cut(multipliers(*Xy)))
         alpha = multipliers(X, y)
         residue = alpha.max() * rng.uniform(2e-8, 9e-8, n)
         yield Case(f"{n} points with {d} feature{'s' * (d > 1)}", np.where(alpha > 0, alpha, residue), X, y)
+    X, y = draws.until(partial(draws.separable, rng, 12, 4), lambda Xy: is_led_by_one_class(multipliers(*Xy), Xy[1]))
+    alpha = multipliers(X, y)
+    yield Case("the two largest multipliers are in one class", np.where(alpha > 0, alpha, 5e-8 * alpha.max()), X, y)
 
 
 def bias_between_classes(ref, alpha, X, y):
@@ -373,6 +375,11 @@ recover_primal = Exercise(
             "every_point_a_support_vector",
             Edit("np.argmax(alpha)", "0"),
             "b comes from row 0, which is no support vector. Every entry of alpha is above 0, so compare with the largest.",
+        ),
+        Mistake(
+            "largest_two_taken_as_opposite",
+            Edit(BIAS, "-np.mean(X[np.argsort(alpha)[-2:]] @ w)"),
+            "The plane lies midway between two support vectors only if they are in different classes.",
         ),
         Mistake("bias_sign", Edit(BIAS, "X[i] @ w - y[i]"), "b has the opposite sign. Here f(x) = w·x + b."),
         Mistake(

@@ -12,7 +12,7 @@ from svmlab.rules import dual, soft
 from svmlab_grader.authoring import Case, Edit, Exercise, Mistake
 
 # The first is small enough to follow by hand. With n = d, wrongly shaped arrays combine without an error.
-SIZES = [(3, 2), (8, 2), (5, 1), (7, 3), (4, 4), (12, 5)]
+SIZES = [(3, 2), (8, 2), (5, 1), (7, 3), (4, 4), (12, 5), (3, 5)]
 FAR_FROM_TOLERANCE = "No stated input lies on the tolerance itself."
 
 
@@ -40,6 +40,9 @@ def plane_cases(rng):
     first = rng.integers(-6, 7, 6) / 4
     X, w = np.c_[first, (levels - b - slope * first) / 2], np.array([slope, 2])
     yield Case("points exactly on the plane and on its edges", X, np.repeat([1.0, -1.0], 3), w, float(b))
+    y = np.repeat([1.0, -1.0], 3)
+    X = np.c_[first, (y * np.tile([0.996, 1.004, 0.5], 2) - b - slope * first) / 2]
+    yield Case("no point is misclassified, and some are only just inside the band", X, y, w, float(b))
 
 
 SHORTFALL = "1 - y * (X @ w + b)"
@@ -165,11 +168,15 @@ def fit_cases(rng):
     for n, d, box in [(6, 2, 0.5), (14, 2, 0.25), (7, 1, 2), (12, 3, 3), (20, 5, 0.1)]:
         yield Case(f"{points(n, d)}, overlapping", *problem(draws.overlapping, n, d, box))
     yield Case(f"{points(4, 4)}, separable", *problem(draws.separable, 4, 4, 0.15))
+    yield Case(f"{points(3, 5)}, separable", *problem(draws.separable, 3, 5, 0.1))
     yield Case("cheap slack, and many optimal b", *problem(draws.overlapping, 10, 2, 0.05, free=False))
     X, y, C = problem(draws.overlapping, 8, 2, 0.6)
-    twice = np.flatnonzero(y == np.sign(y.sum()))[:2]
+    twice = [0, np.flatnonzero(y == np.sign(y.sum()))[-1]]  # row 0 is bounded, so its copy has work to do
     yield Case("two points given twice, one with both labels", np.r_[X, X[twice]], np.r_[y, y[twice] * [1, -1]], C)
-    yield Case("dear slack", *solved_problem(rng, partial(draws.separable, rng, 10, 2), 40, suits=edge_is_clear)[1:])
+    yield Case("dear slack, overlapping", *problem(draws.overlapping, 9, 2, 25))
+    yield Case(
+        "dear slack, separable", *solved_problem(rng, partial(draws.separable, rng, 10, 2), 40, suits=edge_is_clear)[1:]
+    )
 
 
 def by_libsvm(X, y, C):
@@ -288,6 +295,7 @@ def price_cases(rng):
     for n in (2, 3, 5, 4, 8):
         alpha, mu = np.abs(draws.numbers(rng, 2, n))
         yield Case(f"{n} points", alpha, mu, draws.positive(rng, 1.3, 20))
+    yield Case("some prices are 0", alpha[:4] * [0, 1, 0, 1], mu[:4] * [1, 0, 0, 1], draws.positive(rng, 1.3, 20))
 
 
 slack_slopes = Exercise(
@@ -397,6 +405,11 @@ fit_soft_dual = Exercise(
             "This is the solution for the box 0 ≤ α ≤ C. Here slack costs C/n.",
         ),
         Mistake(
+            "ridge_too_large",
+            Edit("matrix(P)", "matrix(P + 0.01 * np.eye(n))"),
+            "Adding this much to the diagonal of P changes the problem. cvxopt takes a singular P as it is.",
+        ),
+        Mistake(
             "c_divided_twice",
             Edit(PRICE, "np.full(n, C / n**2)"),
             "This is the solution for a box of C/n². C has been divided by n twice.",
@@ -471,12 +484,6 @@ FIXED_TOLERANCE = (
 )
 
 
-def roughened(alpha, C):
-    """Moved into the box by most of the error that the exercises allow."""
-    box = C / len(alpha)
-    return alpha + np.where(alpha < box / 2, 7e-7, -7e-7) * box
-
-
 def kind_cases(rng):
     for label, box, shares in [
         ("one point of each kind", 0.5, [0, 0.4, 1]),
@@ -495,7 +502,7 @@ def kind_cases(rng):
     yield Case("exact multipliers", rng.permutation([0, 0, 0.5, 0.5, 1, 1]) * (C / 6), C)
     yield Case("rounding just outside the box", rng.permutation([-5e-8, 0.5, 0.5, 1 + 5e-8, 1 + 5e-8]) * (C / 5), C)
     C = draws.positive(rng, 250, 400)
-    yield Case(LARGE_ERROR, roughened(rng.permutation([0, 0, 0.3, 0.6, 1, 1]) * (C / 6), C), C)
+    yield Case(LARGE_ERROR, draws.roughened(rng.permutation([0, 0, 0.3, 0.6, 1, 1]) * (C / 6), C), C)
 
 
 point_kinds = Exercise(
@@ -602,8 +609,11 @@ def bias_cases(rng):
         alpha, X, y, C = problem(n, d, 0.1, False, suits)
         yield Case(f"{points(n, d)}, none free", alpha, X, y, C)
         yield Case(f"{points(n, d)}, none free, exact multipliers", (alpha > C / n / 2) * (C / n), X, -y, C)
+    alpha, X, y, C = problem(7, 2, 0.1, False, has_wide_interval)
+    rows = draws.lopsided_rows(alpha, y, X @ X.T)
+    yield Case("none free, and one class is far larger", alpha[rows], X[rows], y[rows], 2 * C)
     alpha, X, y, C = problem(8, 2, 50, True, defeats_fixed_tolerance)
-    yield Case(LARGE_ERROR, roughened(alpha, C), X, y, C)
+    yield Case(LARGE_ERROR, draws.roughened(alpha, C), X, y, C)
 
 
 def bias_from(pick):
@@ -693,6 +703,11 @@ soft_bias = Exercise(
             "no_free_vector_guessed",
             lambda alpha, X, y, C: suggestions(alpha, X, y, C)[0][np.abs(alpha - C / len(y) / 2).argmin()],
             NONE_FREE,
+        ),
+        Mistake(
+            "classes_taken_as_equal",
+            if_none_free(lambda r, support, alpha: np.median(r)),
+            "With no free multiplier, the median of the r is optimal only if the classes are about equal in size.",
         ),
         Mistake("fixed_tolerance", free_or_interval(np.mean, lambda _: 1e-5), FIXED_TOLERANCE),
         Mistake(

@@ -245,6 +245,8 @@ def monomial_cases(rng):
     yield Case("6 points with 4 features and a zero entry, degree 4", X, degree)
     X, degree = draw(3, 2, 2)
     yield Case("3 points with 3 features, two of them equal, degree 2", X[:, [0, 1, 0]], degree)
+    X, degree = draw(3, 3, 2)
+    yield Case("3 points with 3 features, one of them always 0, degree 2", np.where([1, 0, 1], X, 0), degree)
 
 
 def by_powers(X, degree, keep):

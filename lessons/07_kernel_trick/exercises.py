@@ -40,6 +40,8 @@ def norm_cases(rng):
     ]:
         alpha, K = np.abs(draws.numbers(rng, n)), gram(kernel, draws.numbers(rng, n, d))
         yield Case(f"{n} points, a {kernel} kernel", alpha, draws.labels(rng, n), K)
+    alpha, K = np.abs(draws.numbers(rng, 4)) * [1, -1, 0, 1], gram("Gaussian", draws.numbers(rng, 4, 2))
+    yield Case("one multiplier is negative, and one is 0", alpha, draws.labels(rng, 4), K)
 
 
 K_IS_NOT_DATA = "K has been treated as a table of points. Its entries are already the dot products."
@@ -141,11 +143,16 @@ def rotated(ref, X):
     return Phi @ np.linalg.qr(np.random.default_rng(0).normal(size=(Phi.shape[1],) * 2))[0]
 
 
+def map_cases(rng):
+    for drawn in two_sets(rng, [(2, 2, 2), (5, 3, 2), (3, 2, 1), (3, 5, 3), (1, 4, 4), (6, 6, 5)]):
+        yield Case(*drawn)
+    A = np.c_[draws.whole_numbers(rng, 3, 2), np.zeros(3)]
+    yield Case("whole numbers, with a feature that is always 0 in one set", A, draws.whole_numbers(rng, 2, 3))
+
+
 quadratic_features = Exercise(
     "quadratic_features",
-    lambda rng: [
-        Case(*drawn) for drawn in two_sets(rng, [(2, 2, 2), (5, 3, 2), (3, 2, 1), (3, 5, 3), (1, 4, 4), (6, 6, 5)])
-    ],
+    map_cases,
     returns="Φ(A), Φ(B)",
     rule=features.reproduces_kernel,
     driver=features.on_each,
@@ -390,6 +397,9 @@ def dual_cases(rng):
     X, y = draws.overlapping(rng, 6, 2)
     K = gram("Gaussian", np.r_[X, X[:2]])
     yield Case("two points given twice, one with both labels", K, np.r_[y, y[0], -y[1]], draws.positive(rng, 100, 200))
+    _, y, K, C = draws.until(partial(soft_problem, rng, 7, 2, "Gaussian", (0.5, 0.9)), bool)
+    rows = np.r_[:7, 0, 0]
+    yield Case("a bounded support vector, given three times", K[np.ix_(rows, rows)], y[rows], C)
 
 
 def dual_by_slsqp(K, y, C):
@@ -470,6 +480,22 @@ fit_kernel_dual = Exercise(
 )
 
 
+def between_zeros(on_edge, share, y):
+    """Midway between the bounds that the points with α = 0 set, if they set both."""
+    floors, ceilings = on_edge[(share < 1e-4) & (y > 0)], on_edge[(share < 1e-4) & (y < 0)]
+    if is_free(share).any() or not (floors.size and ceilings.size):
+        return ceiling(on_edge, share, y)
+    return (floors.max() + ceilings.min()) / 2
+
+
+def zeros_do_not_suffice(problem):
+    if problem is None:
+        return False
+    alpha, y, K, _ = problem
+    low, high = soft.optimal_biases(K @ (alpha * y), y)
+    return not low - 0.05 < bias_from(between_zeros)(*problem) < high + 0.05
+
+
 def bias_cases(rng):
     for label, problem in soft_problems(rng):
         yield Case(label, *problem)
@@ -479,7 +505,15 @@ def bias_cases(rng):
         (7, 2, "polynomial", (0.02, 0.1)),
     ]:
         draw = partial(soft_problem, rng, n, d, kernel, boxes, free=False)
-        yield Case(f"{n} points, none strictly inside the box", *draws.until(draw, bool))
+        alpha, y, K, C = draws.until(draw, bool)
+        yield Case(f"{n} points, none strictly inside the box", alpha, y, K, C)
+    rows = draws.lopsided_rows(alpha, y, K)
+    label = "none strictly inside the box, and one class is far larger"
+    yield Case(label, alpha[rows], y[rows], K[np.ix_(rows, rows)], 2 * C)
+    draw = partial(soft_problem, rng, 9, 2, "linear", (0.05, 0.2), free=False)
+    yield Case("9 points, none strictly inside the box", *draws.until(draw, zeros_do_not_suffice))
+    alpha, y, K, C = draws.until(partial(soft_problem, rng, 8, 2, "linear", (40, 60)), bool)
+    yield Case("a tall box, so that the solver's error is large too", draws.roughened(alpha, C), y, K, C)
 
 
 def bias_from(rule):
@@ -549,6 +583,21 @@ kernel_bias = Exercise(
             "Even the multiplier nearest the middle of the box may be at one end of it. Then its point only bounds b.",
         ),
         Mistake(
+            "classes_taken_as_equal",
+            bias_from(lambda on_edge, share, y: np.median(on_edge[is_free(share) | ~is_free(share).any()])),
+            "With no free multiplier, the median over all points is optimal only if the classes are about equal in size.",
+        ),
+        Mistake(
+            "bounded_multipliers_ignored",
+            bias_from(between_zeros),
+            "With no free multiplier, the points at the top of the box bound b too, not only those at 0.",
+        ),
+        Mistake(
+            "fixed_tolerance",
+            Edit("share < 0.999, share > 0.001", "alpha < C / len(y) - 1e-5, alpha > 1e-5"),
+            "Likely cause: a fixed tolerance. The error in α grows with C/n, so the tolerance has to grow with it.",
+        ),
+        Mistake(
             "bias_sign", lambda ref, *inputs: -ref(*inputs), "b has the opposite sign. Here b is added to the score."
         ),
         Mistake("scores_without_labels", Edit("(alpha * y)", "alpha"), "In a score, each αⱼ comes with its label yⱼ."),
@@ -594,6 +643,8 @@ def decision_cases(rng):
         K_new = KERNELS[kernel](draws.numbers(rng, m, 2), draws.numbers(rng, n, 2)).round(3)
         label = f"{plural(m, 'new point')}, {n} training points"
         yield Case(label, np.abs(draws.numbers(rng, n)), draws.labels(rng, n), K_new, draws.number(rng))
+    alpha = (np.abs(draws.numbers(rng, n)) / 100).round(4) * (np.arange(n) % 3 > 0)
+    yield Case("small multipliers, some of them 0", alpha, draws.labels(rng, n), K_new, draws.number(rng))
 
 
 kernel_decision = Exercise(

@@ -54,6 +54,11 @@ def tanh_gram(rng, n):
     return draws.until(lambda: np.tanh(products(draws.numbers(rng, n, 2)) + 1), lambda K: least(K) < -0.02)
 
 
+def distances(rng, n):
+    X = draws.numbers(rng, n, 2)
+    return cdist(X, X).round(2)
+
+
 def minors(K, size):
     return [np.linalg.det(K[np.ix_(rows, rows)]) for rows in combinations(range(len(K)), size)]
 
@@ -241,6 +246,8 @@ def psd_cases(rng):
     yield Case("a matrix that is not quite symmetric, times 1e12", HUGE * skewed(3))
     yield Case("a huge Gram matrix, symmetric but for rounding", HUGE * definite(rng, 5) * (1 + 1e-15 * np.tri(5)))
     yield Case("one slightly negative eigenvalue, times 1e12", HUGE * barely_indefinite(rng, 7))
+    yield Case("minus a Gram matrix", -definite(rng, 3))
+    yield Case("distances, so that the diagonal is 0", distances(rng, 4))
 
 
 def psd_by_cholesky(K, shift=1e-9):
@@ -387,6 +394,9 @@ def direction_cases(rng):
     yield Case("one slightly negative eigenvalue, times 1e-12", TINY * barely_indefinite(rng, 4))
     yield Case("a Gram matrix, times 1e-12", TINY * definite(rng, 4))
     yield Case("one slightly negative eigenvalue, times 1e12", HUGE * barely_indefinite(rng, 8))
+    yield Case("distances, so that the diagonal is 0", distances(rng, 3))
+    u, v = np.linalg.qr(rng.normal(size=(6, 2))).Q.T
+    yield Case("singular, with one negative eigenvalue", rounded_down(3 * np.outer(u, u) - np.outer(v, v)))
 
 
 def direction_by_eig(K):
@@ -469,6 +479,10 @@ def feature_cases(rng):
         "a Gaussian kernel, with a point given twice", rounded_down(np.exp(-cdist(X, X, "sqeuclidean") / 1.5**2))
     )
     yield Case("one point", np.array([[draws.positive(rng, 1.5, 3)]]))
+    X = draws.numbers(rng, 16, 2)
+    yield Case("a Gaussian kernel on 16 points, with many small eigenvalues", np.exp(-cdist(X, X, "sqeuclidean") / 4))
+    # np.linalg.eig, unlike eigh, need not set the vectors of a repeated eigenvalue at right angles.
+    yield Case("6 points equally far apart, so that an eigenvalue repeats", np.eye(6) + draws.positive(rng, 0.3, 0.9))
 
 
 def features_by_svd(K):
@@ -487,7 +501,7 @@ features_from_gram = Exercise(
     hints=[
         "The sum runs over $r$, so $r$ numbers the features. Which bracket belongs to point $i$?",
         "Column $r$ of `Phi` is a multiple of the eigenvector $q_r$.",
-        "An eigenvalue that should be 0 may be computed as just below 0. What does the root make of that?",
+        "An eigenvalue that should be 0 may be computed as just below 0. What does the root make of that? And use `eigh`: unlike `eig`, it always gives eigenvectors at right angles.",
     ],
     mistakes=[
         Mistake(

@@ -42,6 +42,7 @@ def split_cases(rng):
     X, X_new = split(4, 3, 3)
     X[:, 1] = rng.integers(2, 9)  # a whole number, so that its mean is exact
     yield Case("a column that is constant in X, but not in X_new", X, X_new)
+    yield Case("a column of very small numbers", *(part * [1, 1e-4] for part in split(5, 2, 2)))
 
 
 def by_scaler(X, X_new):
@@ -574,6 +575,7 @@ GaussianSVM = Exercise(
     returns="predictions",
     rule=estimators.same_classes,
     driver=estimators.fit_and_predict,
+    without=["sklearn.svm"],
     hints=[
         "`__init__` needs only two assignments. `fit` has to leave behind all that `predict` will need: the classes, and a score function for each pair.",
         "In `fit`, go through the pairs of classes in order. Exercise 9.5 makes the arguments that `supplied.train` needs for each.",

@@ -59,6 +59,8 @@ def state(rng, n, d, kernel, walls=0.5, twins=0):
 def error_cases(rng):
     for n, d, kernel in SIZES:
         yield Case(f"{n} points, {kernel} kernel", *state(rng, n, d, kernel, walls=0.2)[:3])
+    alpha, y, K, *_ = state(rng, 5, 2, "Gaussian", walls=0.2)
+    yield Case("small multipliers", (alpha / 20).round(4), y, K)
 
 
 smo_errors = Exercise(

@@ -78,7 +78,7 @@ def _noting_calls_into(modules: list[str], called: set[str]) -> Iterator[None]:
 
     def on_call(frame: FrameType, _event: str, _argument: Any) -> None:
         name = f"{frame.f_globals.get('__name__')}."
-        if name.startswith(prefixes) and not _is_import(frame):
+        if name.startswith(prefixes) and not _is_indirect(frame):
             called.update(module for module in modules if name.startswith(f"{module}."))
 
     debugger = sys.gettrace()
@@ -89,10 +89,10 @@ def _noting_calls_into(modules: list[str], called: set[str]) -> Iterator[None]:
         sys.settrace(debugger)
 
 
-def _is_import(frame: FrameType | None) -> bool:
-    """Importing a library runs some of it, and one library imports another. Neither is a use."""
+def _is_indirect(frame: FrameType | None) -> bool:
+    """Importing a library runs some of it, and the pieces that the course supplies call one. Neither is a use."""
     while frame is not None and frame.f_code is not attempt.__code__:
-        if frame.f_code.co_name == "<module>":
+        if frame.f_code.co_name == "<module>" or frame.f_globals.get("__name__") == "svmlab.supplied":
             return True
         frame = frame.f_back
     return False

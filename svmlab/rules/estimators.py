@@ -1,6 +1,7 @@
 """Rules for model selection, and the driver that puts a scikit-learn classifier through its paces."""
 
 from collections.abc import Callable
+from inspect import signature
 from itertools import combinations
 from typing import Any
 
@@ -31,13 +32,14 @@ def fit_and_predict(Estimator: type, X: np.ndarray, y: np.ndarray, X_new: np.nda
 
     model = Estimator(C=C, sigma=sigma)
     _require(has_settings(model), "__init__ should store C and sigma unchanged, under those names")
-    _require(set(vars(model)) <= {"C", "sigma"}, "__init__ should store C and sigma, and nothing else")
+    settings = {"C", "sigma", *signature(Estimator).parameters}
+    _require(set(vars(model)) <= settings, "__init__ should store its arguments, and nothing else")
     _require(model.fit(X.copy(), y.copy()) is model, "fit should return the estimator itself")
     _require(has_settings(model), "fit should leave self.C and self.sigma as they were")
     classes = getattr(model, "classes_", [])
     _require(np.array_equal(list(classes), np.unique(y)), "fit should set classes_ to the distinct labels, sorted")
     public = {name for name in vars(model) if not name.startswith("_") and not name.endswith("_")}
-    _require(public <= {"C", "sigma"}, "all that fit stores should have a name that ends in _")
+    _require(public <= settings, "all that fit stores should have a name that ends in _")
     _require(hasattr(model, "get_params") and is_classifier(model), "keep the base classes, in the order given")
     predictions = model.predict(X_new.copy())
 

@@ -176,6 +176,18 @@ def test_a_library_that_does_the_work_is_named_but_importing_it_is_not(capsys):
     assert verdict("fit_dual", only_imports).libraries == ()
 
 
+def test_libsvm_inside_a_supplied_piece_is_no_use_of_it():
+    GaussianSVM = references("09_svm_in_practice").GaussianSVM
+
+    class Wrapper(GaussianSVM):
+        def fit(self, X, y):
+            SVC().fit(X, y)
+            return super().fit(X, y)
+
+    assert verdict("GaussianSVM", GaussianSVM).libraries == ()
+    assert verdict("GaussianSVM", Wrapper).libraries == ("sklearn.svm",)
+
+
 def test_a_hidden_failure_gives_no_number_away(built_course, monkeypatch, capsys):
     table = {
         case("dual_objective", k)[0].tobytes(): ref.dual_objective(*case("dual_objective", k)) for k in range(1, 8)
