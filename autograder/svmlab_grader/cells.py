@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 CHECK_SUFFIX = "_check"
+HOW_TO_ANSWER = "\n\nDouble-click below to answer."  # from here on, a question makes sense only in a notebook
 
 
 class Role(StrEnum):

@@ -264,6 +264,30 @@ def test_photographs_of_a_proof_reach_the_marker():
     assert [answer["attachments"][name]["image/png"] for name in shown] == ["AAAA", "BBBB"]
 
 
+@pytest.mark.parametrize(
+    ("typed", "arrives"),
+    [
+        ("![my proof (1).png](attachment:my%20proof%20(1).png)", True),
+        ('![](<attachment:my proof (1).png> "Page 1")', True),
+        ('<img width=400 src="attachment:my proof (1).png" />', True),
+        ("![image.png](data:image/png;base64,AAAA)", True),
+        ("<IMG SRC='data:image/png;base64,AAAA'>", True),
+        ("![](photos/proof.jpg)", False),
+        ("![](attachment:deleted.png)", False),
+    ],
+)
+def test_a_picture_is_kept_however_it_was_pasted_and_a_missing_one_is_a_doubt(typed, arrives):
+    notebook = edited(why=f"See {typed} here.")
+    next(one for one in notebook["cells"] if one["id"] == "why")["attachments"] = {
+        "my proof (1).png": {"image/png": "AAAA"}
+    }
+    repaired = mend(notebook)
+    (answer,) = [one for one in repaired.notebook["cells"] if one["id"] == "why"]
+    assert list(answer.get("attachments", {}).values()) == [{"image/png": "AAAA"}] * arrives
+    assert all(answer["source"] == f"See ![picture](attachment:{name}) here." for name in answer.get("attachments", {}))
+    assert bool(repaired.doubts) != arrives
+
+
 def test_any_jumble_of_cells_is_rebuilt_whole():
     pool = solved()["cells"] + released()["cells"]
     odd = [None, 7, [], {}, ["a", 1], "\ud800\x00", 'check("root", root)\ndef root(:', "def double(x): 1\nsquare = 2"]

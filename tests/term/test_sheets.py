@@ -137,6 +137,25 @@ def test_a_rewritten_answer_is_marked_again(course, tmp_path):
     assert (ada.status, ada.score, {mark.comment for mark in ada.marks}) == ("graded", 14, {""})
 
 
+def test_the_marker_sees_a_photograph_and_all_of_a_long_answer(course, tmp_path):
+    def photographed(data):
+        return solved(course, **{QUESTION: f"Below.\n\n![image.png](data:image/png;base64,{data})"})
+
+    photograph, essay = "AAAA" * 20_000, "Far points have no vote. " * 2_000 + "The end."
+    grade(course, hand_in(tmp_path / "first", ada=photographed(photograph), ben=solved(course, **{QUESTION: essay})))
+    command(course, "sheets")
+    (sheet,) = sheets_of(course)
+    page = sheet.with_suffix(".html").read_text(encoding="utf-8")
+    assert f'<img src="data:image/png;base64,{photograph}"' in page and essay in page
+    answers = [row[ANSWER] for row in rows_of(sheet)[TOP:]]
+    assert sum(answer.startswith("[Read all of this answer in") for answer in answers) == 2
+    assert max(map(len, answers)) < 32_767 and any(answer.endswith("Below.\n\n[picture 1]") for answer in answers)
+
+    mark_by_hand(course, ada=1)
+    again = grade(course, hand_in(tmp_path / "second", ada=photographed(photograph + "BBBB")))["ada"]
+    assert f"The answer to {QUESTION} changed after it was marked." in again["notes"]
+
+
 def test_a_file_that_cannot_be_read_is_named_and_stops_no_other(course):
     folder = course.root / "back"
     folder.mkdir()

@@ -12,7 +12,7 @@ import jupytext
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from svmlab_grader.cells import CHECK_SUFFIX
+from svmlab_grader.cells import CHECK_SUFFIX, HOW_TO_ANSWER
 from svmlab_grader.errors import UserError
 
 VERSION = 1
@@ -66,7 +66,7 @@ def _label(cells: list[NotebookNode], name: str, word: str, number: str, points:
     worth = f"{points:g} point{'' if points == 1 else 's'}"
     cells[-1].source = cells[-1].source.replace(f"**{word}.**", f"**{word} {number}** ({worth}).")
     if word == _LABELS["written"]:
-        cells[-1].source += f'\n\nDouble-click below to answer. Studying alone? Then compare with `solution("{name}")`.'
+        cells[-1].source += f'{HOW_TO_ANSWER} Studying alone? Then compare with `solution("{name}")`.'
     if without:
         modules = " or ".join(f"`{module}`" for module in without)
         cells[-1].source += f"\n\nWrite it without {modules}, which would do the work for you."

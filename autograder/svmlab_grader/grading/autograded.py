@@ -13,6 +13,7 @@ from svmlab_grader.course import Course
 from svmlab_grader.files import write_whole
 from svmlab_grader.grading.record import Arrival, Outcome
 from svmlab_grader.intake import Repaired
+from svmlab_grader.intake.pictures import ATTACHED
 
 
 def notebook_path(course: Course, stage: str, arrival: Arrival) -> Path:
@@ -42,6 +43,15 @@ def _output(outcome: Outcome) -> dict[str, Any]:
     if outcome.state == "passed":
         return {"output_type": "stream", "name": "stdout", "text": outcome.message}
     return {"output_type": "error", "ename": "CheckFailed", "evalue": "", "traceback": outcome.message.splitlines()}
+
+
+def stored_pictures(course: Course, arrival: Arrival, question: str, text: str) -> list[str]:
+    """Those of a written answer, as data URLs, in the order in which its text names them."""
+    if not (names := dict.fromkeys(ATTACHED.findall(text))):
+        return []
+    cells = json.loads(notebook_path(course, "autograded", arrival).read_bytes())["cells"]
+    attachments = next(cell for cell in cells if cell["id"] == question).get("attachments", {})
+    return [f"data:{kind};base64,{data}" for name in names for kind, data in attachments.get(name, {}).items()]
 
 
 def store_files(course: Course, arrival: Arrival, content: bytes, autograded: str | None) -> None:

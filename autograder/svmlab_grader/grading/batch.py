@@ -23,7 +23,7 @@ from svmlab_grader.grading.results import Result, changed_marks
 from svmlab_grader.intake import Submission, Unreadable, read_notebook, repair
 from svmlab_grader.replay import Executor, examine
 
-# Of one cell, in the record. The notebook in autograded/ has the whole of it.
+# Of one code cell, in the record. The notebook in autograded/ has the whole of it.
 KEPT_CHARACTERS = 20_000
 
 
@@ -147,7 +147,10 @@ def _examine(submission: Submission, checks: Checks, earlier: Record | None, exe
         record = Record(
             arrival=arrival,
             outcomes=outcomes,
-            work=tuple(replace(cell, source=cell.source[:KEPT_CHARACTERS]) for cell in work),
+            work=tuple(
+                cell if cell.role is Role.WRITTEN else replace(cell, source=cell.source[:KEPT_CHARACTERS])
+                for cell in work
+            ),
             notes=(*repaired.notes, *examination.notes),
             doubts=(*repaired.doubts, *examination.doubts),
         ).model_copy(update=digests)

@@ -18,7 +18,7 @@ _OTHER_FORMATS = {
     b"\x89PNG": "a picture",
     b"\xff\xd8": "a picture",
 }
-_PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _INLINE_PICTURE = re.compile(r";base64,[A-Za-z0-9+/=]+")  # how Colab pastes one
 _UNWRITABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -111,7 +111,7 @@ def _pictures(attachments: Any) -> dict[str, dict[str, str]]:
     return {
         writable(name): {kind: data}
         for name, bundle in attachments.items()
-        for kind in _PICTURE_TYPES
+        for kind in PICTURE_TYPES
         if re.fullmatch(r"[A-Za-z0-9+/=\s]+", data := _text(_get(bundle, kind)))
     }
 

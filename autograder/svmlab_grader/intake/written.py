@@ -8,6 +8,7 @@ from itertools import accumulate
 from svmlab_grader.cells import Role
 from svmlab_grader.intake.align import Alignment, Piece, Release
 from svmlab_grader.intake.notebook import SubmittedCell
+from svmlab_grader.intake.pictures import Attachments, attach_pictures
 
 _PROSE = re.compile(r"\b[^\W\d_]{1,30}(?:[,.]? [^\W\d_]{1,30}){4}|!\[")  # five words in a row, or a picture
 
@@ -62,7 +63,9 @@ def find_written(alignment: Alignment, release: Release) -> Written:
             if not parts:
                 found.notes.append(f"Restored the empty cell of the written answer {name}.")
             continue
-        found.answers[r] = _joined(cells)
+        found.answers[r], lacks_picture = _joined(cells)
+        if lacks_picture:
+            found.doubts.append(f"The written answer {name} shows a picture that is not in the notebook.")
         if len(cells) == 1 and set(texts) & set(own[r]):
             if cells[0].is_code:
                 found.notes.append(f"Turned the written answer {name} from code back into text.")
@@ -99,15 +102,18 @@ def _typed_under_question(r: int, alignment: Alignment, release: Release) -> lis
     return [SubmittedCell(False, rest, attachments=cell.attachments)] if typed else []
 
 
-def _joined(cells: list[SubmittedCell]) -> SubmittedCell:
-    texts, attachments = [], {}
-    for number, cell in enumerate({(cell.source, repr(cell.attachments)): cell for cell in cells}.values()):
+def _joined(cells: list[SubmittedCell]) -> tuple[SubmittedCell, bool]:
+    """The cells as one, and whether a picture is missing from it."""
+    texts: dict[str, Attachments] = {}
+    lacks_picture = False
+    for cell in cells:
         # A comment's mark would make it a heading.
         source = re.sub(r"^#+ ?", "", cell.source, flags=re.MULTILINE) if cell.is_code else cell.source
-        prefix = f"{number}-" if number else ""  # every pasted picture is called image.png
-        attachments.update({prefix + name: picture for name, picture in cell.attachments.items()})
-        texts.append(source.replace("(attachment:", f"(attachment:{prefix}"))
-    return SubmittedCell(False, "\n\n".join(texts), attachments=attachments)
+        text, pictures, is_lacking = attach_pictures(source, cell.attachments)
+        texts[text] = pictures
+        lacks_picture |= is_lacking
+    attachments = {name: picture for pictures in texts.values() for name, picture in pictures.items()}
+    return SubmittedCell(False, "\n\n".join(texts), attachments=attachments), lacks_picture
 
 
 def _has_stray_text(alignment: Alignment, release: Release, used: set[int]) -> bool:

@@ -15,6 +15,7 @@ from svmlab_grader.cells import Role
 from svmlab_grader.files import write_whole
 from svmlab_grader.grading.batch import KEPT_CHARACTERS
 from svmlab_grader.grading.results import Mark, Result, Results, is_blank
+from svmlab_grader.intake.pictures import with_pictures_numbered
 from svmlab_grader.pages.markdown import to_html
 from svmlab_grader.pages.templating import render
 from svmlab_grader.term.questions import questions_in, title_in
@@ -78,7 +79,9 @@ def _item(mark: Mark, work: str | None) -> _Item:
     else:
         state = "uncounted" if mark.is_written and mark.manual is None else "marked"
     message = Message.of(mark.outcome.message) if mark.outcome and state == "failed" else None
-    return _Item(mark, state, "" if state == "not_attempted" and mark.is_written else work or "", message)
+    if mark.is_written:
+        work = "" if state == "not_attempted" else with_pictures_numbered(work or "")
+    return _Item(mark, state, work or "", message)
 
 
 def write_feedback(results: Results, outbox: Path) -> dict[str, Path]:

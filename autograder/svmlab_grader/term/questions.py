@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from svmlab_grader.cells import Cell, Role
+from svmlab_grader.cells import HOW_TO_ANSWER, Cell, Role
 
 _PROMPT = re.compile(r".*\*\*((?:Exercise|Question) [\d.]+)\*\*(?: \([^)]*\)\.)?(.*)", re.DOTALL)
 
@@ -28,7 +28,7 @@ def questions_in(cells: Sequence[Cell]) -> dict[str, Question]:
             is_written = cell.role is Role.WRITTEN
             found = _PROMPT.fullmatch(text)
             label, prompt = found.groups() if found else ("Question" if is_written else "Exercise", text)
-            prompt = prompt.partition("\n\nDouble-click below")[0]  # which makes sense only in a notebook
+            prompt = prompt.partition(HOW_TO_ANSWER)[0]
             questions[cell.name] = Question(cell.name, label, prompt.strip(), cell.points, is_written)
     return questions
 

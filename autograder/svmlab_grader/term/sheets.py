@@ -13,8 +13,10 @@ from svmlab_grader.cells import Role, cells_of
 from svmlab_grader.course import Course
 from svmlab_grader.errors import UserError
 from svmlab_grader.files import write_whole
+from svmlab_grader.grading.autograded import stored_pictures
 from svmlab_grader.grading.gradebook import LessonBook
 from svmlab_grader.grading.results import Mark, Result, Results, is_blank
+from svmlab_grader.intake.pictures import with_pictures_numbered
 from svmlab_grader.intake.students import safe_id
 from svmlab_grader.pages.templating import render
 from svmlab_grader.tables import parse_number, read_table, table_bytes, title_key, write_table
@@ -22,6 +24,7 @@ from svmlab_grader.term.questions import Question, questions_in, title_in
 
 VERSION = 1
 MOST_MARKERS = 200
+CELL_CHARACTERS = 20_000  # Excel breaks a row whose cell passes 32,767
 
 _HEADER = ("Code", "Answer", "Mark", "Out of", "Comment", "Version")
 # No digits and no vowels, so that a spreadsheet takes no code for a number or a date, and none spells a word.
@@ -114,22 +117,34 @@ def share_out(course: Course, results: Results, markers: Sequence[str], folder: 
         for marker, answers in shares.items():
             paths = (folder / f"{question.name}-{marker}{f'-{turn}' * (turn > 1)}.csv" for turn in count(1))
             path = next(path for path in paths if not path.exists())
-            _write_sheet(path, title, question, schemes[question.name], answers)
+            _write_sheet(course, path, title, question, schemes[question.name], answers)
             sheets[path] = len(answers)
     return Shared(sheets, sum(answer.code in out for answer in waiting))
 
 
-def _write_sheet(path: Path, title: str, question: Question, scheme: str, answers: list[Answer]) -> None:
+def _write_sheet(
+    course: Course, path: Path, title: str, question: Question, scheme: str, answers: list[Answer]
+) -> None:
     template = Path(__file__).with_name("templates") / "sheet.html"
-    page = render(template, title=title, question=question, scheme=scheme, answers=answers, sheet=path.name)
+    shown = [
+        (
+            answer.code,
+            with_pictures_numbered(answer.text),
+            stored_pictures(course, answer.result.record.arrival, question.name, answer.text),
+        )
+        for answer in answers
+    ]
+    page = render(template, title=title, question=question, scheme=scheme, answers=shown, sheet=path.name)
     write_whole(path.with_suffix(".html"), page)
     rows: list[Sequence[str | float]] = [
         (question.label, question.prompt),
         ("How to mark", scheme),
         (),  # so that a spreadsheet sorts only what is below
         _HEADER,
-        *((answer.code, answer.text, "", f"{question.points:g}", "", VERSION) for answer in answers),
     ]
+    for code, text, pictures in shown:
+        warning = f"[Read all of this answer in {path.stem}.html]\n" if pictures or len(text) > CELL_CHARACTERS else ""
+        rows.append((code, warning + text[:CELL_CHARACTERS], "", f"{question.points:g}", "", VERSION))
     write_whole(path, write_table(("Lesson", title), rows))
 
 
