@@ -1,4 +1,4 @@
-"""Commands that follow grading: sheets, marks, export and report."""
+"""Commands that follow grading: sheets, marks, export, report and withdraw."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -157,6 +157,29 @@ def report(
     out = _writable(out or _outbox(opened, results) / "report.html", opened)
     write_whole(out, report_page(results).encode(errors="replace"))
     say(f"Report: {out}")
+
+
+@app.command()
+def withdraw(
+    lesson: LessonName,
+    students: Annotated[list[str], typer.Argument(metavar="STUDENT...", help="Their ids, as grade prints them.")],
+    discard_marks: Annotated[
+        bool, typer.Option("--discard-marks", help="Go on even if a marker has entered marks or comments.")
+    ] = False,
+    course: CourseFolder = Path(),
+) -> None:
+    """Take submissions out of the gradebook, such as one that was graded under a wrong name.
+
+    Their notebooks move to withdrawn/, from where they can be graded again.
+    """
+    from svmlab_grader.course import Course
+    from svmlab_grader.grading.gradebook import LessonBook, open_gradebook
+    from svmlab_grader.grading.withdrawal import withdraw_submissions
+
+    opened = Course.open(course)
+    with open_gradebook(opened) as gradebook:
+        withdraw_submissions(opened, LessonBook(gradebook, opened, opened.lesson(lesson)), students, discard_marks)
+    say(f"Withdrawn: {len(set(students))}. Any notebooks are now in {opened.root / 'withdrawn'}.")
 
 
 def _load(folder: Path, lesson: str) -> tuple["Course", "Results"]:

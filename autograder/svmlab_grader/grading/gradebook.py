@@ -173,6 +173,19 @@ class LessonBook:
             key = {"cell_id": self._comment_cells[name], "notebook_id": notebook}
             self._upsert(_COMMENTS, list(key), [key | {"manual_comment": comment}])
 
+    def remove(self, student: str) -> None:
+        """The student's record and marks for this lesson, and the student too if that was all."""
+        self._db.execute(_RECORDS.delete().filter_by(lesson=self.lesson, student=student))
+        if known := self._db.get(api.Student, student):
+            submissions = list(known.submissions)
+            for submission in [each for each in submissions if each.assignment_id == self._assignment_id]:
+                for notebook in submission.notebooks:
+                    for row in [*notebook.grades, *notebook.comments, notebook]:
+                        self._db.delete(row)
+                self._db.delete(submission)
+                if len(submissions) == 1:
+                    self._db.delete(known)
+
     def commit(self) -> None:
         self._db.commit()
 
