@@ -44,6 +44,14 @@ def ids(collection):
     return [one.student.id for one in collection.submissions]
 
 
+def test_a_second_lesson_in_the_same_notebook_is_a_doubt(take):
+    both = solved(SUMS) | {"cells": solved(SUMS)["cells"] + solved(SIGNS)["cells"]}
+    borrowed = solved(SUMS) | {"cells": [cell("code", "a", "def negate(x):\n    return -x"), *solved(SUMS)["cells"]]}
+    first, second = take({"both.ipynb": saved(both), "helper.ipynb": saved(borrowed)}).submissions
+    assert (first.lesson, second.doubts) == (SUMS, ())
+    assert f"also holds work on {SIGNS}" in first.doubts[0]
+
+
 @pytest.mark.parametrize(
     "name",
     [

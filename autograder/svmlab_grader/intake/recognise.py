@@ -15,6 +15,7 @@ class Recognised:
     attempted: int  # exercises with a definition other than the stub
     touched: bool  # whether any cell differs from the release
     digest: bytes  # equal for two files with the same cells
+    others: tuple[str, ...]  # further lessons, most of which were pasted into the same notebook
 
 
 def recognise(submitted: Submitted, releases: Mapping[str, Release]) -> Recognised:
@@ -43,4 +44,8 @@ def recognise(submitted: Submitted, releases: Mapping[str, Release]) -> Recognis
     cells = hashlib.sha256()
     for cell in submitted.cells:
         cells.update(f"{cell.is_code}{cell.source}{cell.attachments}\0".encode())
-    return Recognised(lesson, len(release.answers.keys() & set().union(*edited)), bool(edited), cells.digest())
+    attempted = len(release.answers.keys() & set().union(*edited))
+    # By their checks, since a student may well copy earlier answers as helpers.
+    answers = {other: releases[other].answers.keys() for other in shares if other != lesson}
+    others = [other for other, names in answers.items() if 2 * len(checked & names) > len(names)]
+    return Recognised(lesson, attempted, bool(edited), cells.digest(), tuple(others))

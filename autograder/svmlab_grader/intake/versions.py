@@ -100,6 +100,9 @@ def _best(files: list[SentFile], reasons: dict[str, str]) -> Choice:
         doubts.append(f"Which version is the latest cannot be told: {names}. Graded {chosen.entry.origin}.{advice}")
     elif len(latest) < len(rivals):
         notes.append(f"Graded the latest of {len(rivals)} versions.")
+    if chosen.notebook and chosen.notebook.others:
+        others = _listing(list(chosen.notebook.others))
+        doubts.append(f"The notebook also holds work on {others}, which was not graded. Ask for that as its own file.")
 
     for file in files:
         is_later = _latest([chosen, file]) == [file]
