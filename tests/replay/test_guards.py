@@ -156,6 +156,24 @@ def test_no_new_process_and_nothing_that_outlives_this_one(denied, source):
     denied(source)
 
 
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("ptrace", "0x4206, pid, 0, 0"),  # PTRACE_SEIZE, which leaves the process running
+        ("io_uring_setup", "1, ctypes.create_string_buffer(120)"),
+        ("keyctl", "0, -1, 1"),  # makes a keyring that ends with this thread
+    ],
+)
+def test_calls_that_are_off_the_list_are_refused(contained, uncontained, bystander, name, arguments):
+    import pyseccomp  # Linux only
+
+    number = pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name)
+    source = f"{PRELUDE}pid = {bystander.pid}\nchecked(libc.syscall({number}, {arguments}))"
+    assert "refused" in error_in(contained, source)
+    if error_in(uncontained, source):
+        pytest.skip(f"this machine refuses {name} by itself")
+
+
 def test_limits_cannot_be_raised_even_by_root(contained):
     assert "not allowed" in error_in(contained, PRELUDE + "resource.setrlimit(resource.RLIMIT_AS, (-1, -1))")
 
