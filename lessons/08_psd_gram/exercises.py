@@ -482,7 +482,8 @@ def feature_cases(rng):
     X = draws.numbers(rng, 16, 2)
     yield Case("a Gaussian kernel on 16 points, with many small eigenvalues", np.exp(-cdist(X, X, "sqeuclidean") / 4))
     # np.linalg.eig, unlike eigh, need not set the vectors of a repeated eigenvalue at right angles.
-    yield Case("6 points equally far apart, so that an eigenvalue repeats", np.eye(6) + draws.positive(rng, 0.3, 0.9))
+    # It is the smallest that repeats, so that the two largest have the same vectors on every machine.
+    yield Case("dot products plus the identity: an eigenvalue repeats", products(draws.numbers(rng, 6, 2)) + np.eye(6))
 
 
 def features_by_svd(K):

@@ -63,7 +63,7 @@ def test_the_scores_in_predicts_cases_have_no_rounding(seed):
             exact = sum(Fraction(u) * Fraction(v) for u, v in zip(x, w, strict=True)) + Fraction(b)
             assert exact == x @ w + b == sum((x * w)[::-1], b)
             ties += exact == 0
-    assert ties == 2
+    assert ties == 4
 
 
 @pytest.mark.parametrize("seed", range(3))
