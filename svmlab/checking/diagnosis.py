@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -65,17 +66,9 @@ def is_constant(findings: list[Finding]) -> bool:
 
 
 def _known(mistakes: list[FrozenMistake], findings: list[Finding]) -> Diagnosis | None:
-    traces = [trace(finding) for finding in findings]
-
-    def furthest(mistake: FrozenMistake) -> float:
-        worst = 0.0
-        for each in zip(findings, traces, mistake.traces, strict=True):
-            if (worst := max(worst, distance(*each))) > 1:
-                break
-        return worst
-
-    nearest = min(mistakes, key=furthest, default=None)
-    return Diagnosis(nearest.name, nearest.hint) if nearest and furthest(nearest) <= 1 else None
+    away = partial(distance, findings, [trace(finding) for finding in findings])
+    nearest = min(mistakes, key=away, default=None)
+    return Diagnosis(nearest.name, nearest.hint) if nearest and away(nearest) <= 1 else None
 
 
 _SPECIAL_CASES: list[tuple[str, str, Callable[[Any], bool]]] = [

@@ -7,7 +7,7 @@ import numpy as np
 
 from svmlab.checking.errors import explain
 from svmlab.checking.shapes import no_return, numbers, require_finite, shaped_like, split
-from svmlab.checking.suite import FrozenExercise
+from svmlab.checking.suite import FrozenExercise, FrozenMistake
 from svmlab.checking.values import decode
 from svmlab.checking.wrong import Wrong
 
@@ -67,8 +67,25 @@ def trace(finding: Finding) -> Any:
     return [finding.wrong.kind, seen.size, *(float(f"{number:.8g}") for number in _sketch(seen))]
 
 
-def distance(finding: Finding, own: Any, known: Any) -> float:
-    """From a finding, whose trace is `own`, to a known trace. Up to 1, they are the same but for noise."""
+def distance(findings: list[Finding], traces: list[Any], mistake: FrozenMistake) -> float:
+    """From an answer, with its traces, to a known mistake. Up to 1, they are the same but for noise.
+
+    What cvxopt does with a problem that has no solution turns on the last bits, and so on the processor. A quarter
+    of such cases may differ, or three for each sound case that gives numbers to go by.
+    """
+    telling = sum(isinstance(known, list) for case, known in enumerate(mistake.traces) if case not in mistake.erratic)
+    spare = max(len(mistake.erratic) // 4, 3 * telling)
+    worst = 0.0
+    for case, each in enumerate(zip(findings, traces, mistake.traces, strict=True)):
+        apart = _apart(*each)
+        if apart > 1 and spare and case in mistake.erratic:
+            apart, spare = 1, spare - 1  # as far as can be, so that an exact fit wins
+        if (worst := max(worst, apart)) > 1:
+            break
+    return worst
+
+
+def _apart(finding: Finding, own: Any, known: Any) -> float:
     if not (finding.wrong and isinstance(own, list) and isinstance(known, list)):
         return 0 if own == known else np.inf
     if own[:2] != known[:2]:

@@ -27,6 +27,7 @@ class FrozenMistake:
     name: str
     hint: str
     traces: list[Any]  # one for each case: see `findings.trace`
+    erratic: list[int] = field(default_factory=list)  # the cases on which it makes cvxopt break down
 
 
 @dataclass(frozen=True)

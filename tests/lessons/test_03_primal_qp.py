@@ -1,12 +1,16 @@
 import numpy as np
 import pytest
-from scipy.optimize import minimize
+from cvxopt import matrix, solvers
+from scipy.optimize import linprog, minimize
 from sklearn.svm import SVC
 
 from references import references
 from svmlab import data, draws
+from svmlab.checking.suite import Suite
 from svmlab.checking.wrong import Wrong
 from svmlab.rules import programmes
+from svmlab_grader.authoring.trials import verdict_on
+from svmlab_grader.course import Course
 from worked_examples import EXAMPLES, LINEAR
 
 ref = references("03_primal_qp")
@@ -25,6 +29,17 @@ def test_published_problems(example):
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.name)
 def test_only_the_linear_problems_are_separable(example):
     assert ref.is_linearly_separable(example.X, example.y) == (example.degree is None)
+
+
+def test_a_mistake_is_named_however_the_solver_breaks_down_on_it():
+    def through_the_origin(X, y):
+        G, h = -y[:, None] * X, -np.ones(len(y))
+        if not linprog(0 * X[0], G, h, bounds=(None, None)).success:
+            return np.full(X.shape[1], 1e-12), 0  # on another processor, the same problem raises
+        return np.ravel(solvers.qp(*map(matrix, (np.eye(X.shape[1]), 0 * X[0], G, h)))["x"]), 0
+
+    frozen = Suite.load(Course.shipped().public_suite_path("03_primal_qp")).exercises["fit_primal"]
+    assert verdict_on(frozen, through_the_origin).mistake == "no_bias"
 
 
 def test_two_points_by_hand():

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -12,11 +13,12 @@ from svmlab.checking.findings import distance, trace
 from svmlab.checking.suite import VERSION, FrozenCase, FrozenExercise, FrozenMistake, Suite
 from svmlab.checking.values import encode
 from svmlab_grader.authoring.alterations import alterations
-from svmlab_grader.authoring.exercise import Case
+from svmlab_grader.authoring.exercise import Case, Mistake
 from svmlab_grader.authoring.lesson import Authored, Lesson, blamed_on
 from svmlab_grader.authoring.trials import (
     RIGHT_SECONDS,
     WRONG_SECONDS,
+    breakdowns,
     fails,
     findings_on,
     right_verdicts,
@@ -49,7 +51,7 @@ def freeze(authored: Authored, seed: str | None) -> tuple[FrozenExercise, int]:
         if seed is not None:
             return frozen, draws
         frozen = replace(frozen, mistakes=_frozen_mistakes(authored, frozen))
-        if not (flaw := misnamed_mistake(authored, frozen)):
+        if not (flaw := misnamed_mistake(authored, frozen, authored.exercise.mistakes)):
             return replace(frozen, alterations=list(alterations(authored, frozen))), draws
     raise UserError(f"No good cases in {MOST_DRAWS} draws. In the last, {flaw}")
 
@@ -103,12 +105,12 @@ def _frozen_case(case: Case, arguments: list[str]) -> FrozenCase:
 
 
 def _frozen_mistakes(authored: Authored, frozen: FrozenExercise) -> list[FrozenMistake]:
-    return [
-        FrozenMistake(
-            each.name, each.hint, [trace(found) for found in findings_on(frozen, authored.function(each.answer))]
-        )
-        for each in authored.exercise.mistakes
-    ]
+    mistakes = []
+    for each in authored.exercise.mistakes:
+        answer = authored.function(each.answer)
+        traces = [trace(found) for found in findings_on(frozen, answer)]
+        mistakes.append(FrozenMistake(each.name, each.hint, traces, breakdowns(frozen, answer)))
+    return mistakes
 
 
 def require_right_answers_pass(authored: Authored, frozen: FrozenExercise) -> None:
@@ -122,13 +124,13 @@ def accepted_wrong_answer(authored: Authored, frozen: FrozenExercise) -> str | N
     return next((f"{name} passes every case." for name in accepted), None)
 
 
-def misnamed_mistake(authored: Authored, frozen: FrozenExercise) -> str | None:
-    for mistake in authored.exercise.mistakes:
+def misnamed_mistake(authored: Authored, frozen: FrozenExercise, mistakes: Iterable[Mistake]) -> str | None:
+    for mistake in mistakes:
         answer = authored.function(mistake.answer)
         findings = findings_on(frozen, answer)
+        traces = [trace(each) for each in findings]
         for other in frozen.mistakes:
-            distances = (distance(each, trace(each), known) for each, known in zip(findings, other.traces, strict=True))
-            if other.name != mistake.name and max(distances) <= 1:
+            if other.name != mistake.name and distance(findings, traces, other) <= 1:
                 return f"the mistakes {mistake.name} and {other.name} behave alike: give them one name and one hint."
         if (named := verdict_on(frozen, answer, WRONG_SECONDS).mistake) != mistake.name:
             return f"the mistake {mistake.name} is diagnosed as {named}."

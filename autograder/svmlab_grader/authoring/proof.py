@@ -25,7 +25,10 @@ def judge_again(lesson: Lesson, public: Suite) -> None:
         with blamed_on(f"{lesson.name}, {name}"):
             frozen = public.exercises[name]
             require_right_answers_pass(authored, frozen)
-            if flaw := accepted_wrong_answer(authored, frozen) or misnamed_mistake(authored, frozen):
+            # One that makes cvxopt break down has to fail everywhere, but no processor is bound to break down alike.
+            pairs = zip(authored.exercise.mistakes, frozen.mistakes, strict=True)
+            steady = [mistake for mistake, stored in pairs if not stored.erratic]
+            if flaw := accepted_wrong_answer(authored, frozen) or misnamed_mistake(authored, frozen, steady):
                 raise UserError(f"On the stored cases, {flaw} Run: svmlab build --redraw")
 
 

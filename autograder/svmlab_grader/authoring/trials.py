@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
 from svmlab.checking.attempt import attempt
 from svmlab.checking.findings import Finding
 from svmlab.checking.judge import Verdict, examine, judge
-from svmlab.checking.suite import FrozenExercise
+from svmlab.checking.suite import FrozenCase, FrozenExercise
 from svmlab.checking.values import decode, encode
 from svmlab_grader.authoring.lesson import Authored
 
@@ -31,6 +32,31 @@ def findings_on(frozen: FrozenExercise, answer: Function, seconds: float = WRONG
 def fails(frozen: FrozenExercise, answer: Function) -> bool:
     """Stops at the first failing case."""
     return any(findings_on(replace(frozen, cases=[case]), answer)[0].wrong for case in frozen.cases)
+
+
+def breakdowns(frozen: FrozenExercise, answer: Function) -> list[int]:
+    """The cases on which the answer hands cvxopt a well-formed problem that it cannot solve."""
+    from cvxopt import solvers
+
+    solve = solvers.qp
+
+    def breaks_on(cases: list[FrozenCase]) -> bool:
+        solved = []
+
+        def watched(*args: Any, **kwargs: Any) -> Any:
+            try:
+                result = solve(*args, **kwargs)
+            except (ValueError, ArithmeticError):
+                solved.append(False)
+                raise
+            solved.append(result["status"] == "optimal")
+            return result
+
+        with patch.object(solvers, "qp", watched):
+            findings_on(replace(frozen, cases=cases), answer)
+        return not all(solved)
+
+    return [index for index, case in enumerate(frozen.cases) if breaks_on([case])] if breaks_on(frozen.cases) else []
 
 
 def right_verdicts(authored: Authored, frozen: FrozenExercise) -> Iterator[tuple[str, Verdict]]:

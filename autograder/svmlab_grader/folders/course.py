@@ -39,7 +39,9 @@ seed = "{seed}"
 {limits}
 """
 
-_IGNORED = "hidden/ submitted/ autograded/ withdrawn/ feedback/ outbox/ book/ gradebook.db* .svmlab* .ipynb_checkpoints/"
+_IGNORED = (
+    "hidden/ submitted/ autograded/ withdrawn/ feedback/ outbox/ book/ gradebook.db* .svmlab* .ipynb_checkpoints/"
+)
 _COPIED = ("lessons", "solutions", "notebooks", "nbgrader_config.py")
 
 
