@@ -18,8 +18,8 @@ from svmlab_grader.authoring.lesson import Authored, Lesson, blamed_on
 from svmlab_grader.authoring.trials import (
     RIGHT_SECONDS,
     WRONG_SECONDS,
-    breakdowns,
     fails,
+    findings_and_breakdowns,
     findings_on,
     right_verdicts,
     verdict_on,
@@ -107,9 +107,8 @@ def _frozen_case(case: Case, arguments: list[str]) -> FrozenCase:
 def _frozen_mistakes(authored: Authored, frozen: FrozenExercise) -> list[FrozenMistake]:
     mistakes = []
     for each in authored.exercise.mistakes:
-        answer = authored.function(each.answer)
-        traces = [trace(found) for found in findings_on(frozen, answer)]
-        mistakes.append(FrozenMistake(each.name, each.hint, traces, breakdowns(frozen, answer)))
+        findings, erratic = findings_and_breakdowns(frozen, authored.function(each.answer))
+        mistakes.append(FrozenMistake(each.name, each.hint, [trace(found) for found in findings], erratic))
     return mistakes
 
 

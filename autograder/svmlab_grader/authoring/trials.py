@@ -11,7 +11,7 @@ import numpy as np
 from svmlab.checking.attempt import attempt
 from svmlab.checking.findings import Finding
 from svmlab.checking.judge import Verdict, examine, judge
-from svmlab.checking.suite import FrozenCase, FrozenExercise
+from svmlab.checking.suite import FrozenExercise
 from svmlab.checking.values import decode, encode
 from svmlab_grader.authoring.lesson import Authored
 
@@ -34,29 +34,31 @@ def fails(frozen: FrozenExercise, answer: Function) -> bool:
     return any(findings_on(replace(frozen, cases=[case]), answer)[0].wrong for case in frozen.cases)
 
 
-def breakdowns(frozen: FrozenExercise, answer: Function) -> list[int]:
-    """The cases on which the answer hands cvxopt a well-formed problem that it cannot solve."""
+def findings_and_breakdowns(frozen: FrozenExercise, answer: Function) -> tuple[list[Finding], list[int]]:
+    """With the cases on which the answer hands cvxopt a well-formed problem that it cannot solve."""
+    findings, broke = _watching_cvxopt(frozen, answer)
+    if not broke:
+        return findings, []
+    alone = (replace(frozen, cases=[case]) for case in frozen.cases)
+    return findings, [index for index, single in enumerate(alone) if _watching_cvxopt(single, answer)[1]]
+
+
+def _watching_cvxopt(frozen: FrozenExercise, answer: Function) -> tuple[list[Finding], bool]:
     from cvxopt import solvers
 
-    solve = solvers.qp
+    solve, solved = solvers.qp, []
 
-    def breaks_on(cases: list[FrozenCase]) -> bool:
-        solved = []
+    def watched(*args: Any, **kwargs: Any) -> Any:
+        try:
+            result = solve(*args, **kwargs)
+        except (ValueError, ArithmeticError):
+            solved.append(False)
+            raise
+        solved.append(result["status"] == "optimal")
+        return result
 
-        def watched(*args: Any, **kwargs: Any) -> Any:
-            try:
-                result = solve(*args, **kwargs)
-            except (ValueError, ArithmeticError):
-                solved.append(False)
-                raise
-            solved.append(result["status"] == "optimal")
-            return result
-
-        with patch.object(solvers, "qp", watched):
-            findings_on(replace(frozen, cases=cases), answer)
-        return not all(solved)
-
-    return [index for index, case in enumerate(frozen.cases) if breaks_on([case])] if breaks_on(frozen.cases) else []
+    with patch.object(solvers, "qp", watched):
+        return findings_on(frozen, answer), not all(solved)
 
 
 def right_verdicts(authored: Authored, frozen: FrozenExercise) -> Iterator[tuple[str, Verdict]]:
