@@ -13,7 +13,7 @@ from svmlab_grader.course import Course
 from svmlab_grader.files import write_whole
 from svmlab_grader.grading.record import Arrival, Outcome
 from svmlab_grader.intake import Repaired
-from svmlab_grader.intake.pictures import ATTACHED
+from svmlab_grader.intake.pictures import picture_names
 
 
 def notebook_path(course: Course, stage: str, arrival: Arrival) -> Path:
@@ -47,7 +47,7 @@ def _output(outcome: Outcome) -> dict[str, Any]:
 
 def stored_pictures(course: Course, arrival: Arrival, question: str, text: str) -> list[str]:
     """Those of a written answer, as data URLs, in the order in which its text names them."""
-    if not (names := dict.fromkeys(ATTACHED.findall(text))):
+    if not (names := picture_names(text)):
         return []
     cells = json.loads(notebook_path(course, "autograded", arrival).read_bytes())["cells"]
     attachments = next(cell for cell in cells if cell["id"] == question).get("attachments", {})

@@ -9,7 +9,7 @@ from svmlab_grader.intake.notebook import PICTURE_TYPES
 
 Attachments = Mapping[str, Mapping[str, str]]
 
-ATTACHED = re.compile(r"!\[picture\]\(attachment:([0-9a-f]{16})\)")
+_ATTACHED = re.compile(r"!\[picture\]\(attachment:([0-9a-f]{16})\)")
 # The bounds keep a text of nothing but openings from taking quadratic time.
 _REFERENCE = re.compile(
     r"""!\[[^\[\]]{0,300}+\]\((?P<markdown>(?:[^()]|\([^()]{0,50}+\))++)\)"""
@@ -41,7 +41,12 @@ def attach_pictures(source: str, attachments: Attachments) -> tuple[str, Attachm
     return text, kept, not all(target.startswith(("https://", "http://")) for target in missing)
 
 
+def picture_names(text: str) -> list[str]:
+    """Each once, in the order that gives them their numbers."""
+    return list(dict.fromkeys(_ATTACHED.findall(text)))
+
+
 def with_pictures_numbered(text: str) -> str:
     """For where the pictures themselves do not stand in the text."""
-    numbers = {name: number for number, name in enumerate(dict.fromkeys(ATTACHED.findall(text)), 1)}
-    return ATTACHED.sub(lambda found: f"[picture {numbers[found[1]]}]", text)
+    numbers = {name: number for number, name in enumerate(picture_names(text), 1)}
+    return _ATTACHED.sub(lambda found: f"[picture {numbers[found[1]]}]", text)
