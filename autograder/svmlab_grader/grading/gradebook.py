@@ -176,15 +176,18 @@ class LessonBook:
     def remove(self, student: str) -> None:
         """The student's record and marks for this lesson, and the student too if that was all."""
         self._db.execute(_RECORDS.delete().filter_by(lesson=self.lesson, student=student))
-        if known := self._db.get(api.Student, student):
-            submissions = list(known.submissions)
-            for submission in [each for each in submissions if each.assignment_id == self._assignment_id]:
-                for notebook in submission.notebooks:
-                    for row in [*notebook.grades, *notebook.comments, notebook]:
-                        self._db.delete(row)
-                self._db.delete(submission)
-                if len(submissions) == 1:
-                    self._db.delete(known)
+        # Not nbgrader's remove_submission, which commits: several students have to go together or not at all.
+        known = self._db.get(api.Student, student)
+        submissions = list(known.submissions) if known else []
+        submission = next((each for each in submissions if each.assignment_id == self._assignment_id), None)
+        if submission is None:
+            return
+        for notebook in submission.notebooks:
+            for row in [*notebook.grades, *notebook.comments, notebook]:
+                self._db.delete(row)
+        self._db.delete(submission)
+        if len(submissions) == 1:
+            self._db.delete(known)
 
     def commit(self) -> None:
         self._db.commit()
